@@ -1,0 +1,54 @@
+import { type Command, InvalidArgumentError } from "commander";
+import { Cli } from "./cli.js";
+
+export interface CommandSpec {
+  /** The name and arguments, such as "show [id]". */
+  usage: string;
+  description: string;
+  example: string;
+  /** A reading command: it also takes `--from DIR`. */
+  reads?: boolean;
+}
+
+/** Adds a command with the options that all commands share. */
+export function addCommand(parent: Command, { usage, description, example, reads }: CommandSpec): Command {
+  const command = addSharedOptions(parent.command(usage).description(description));
+  if (reads) command.option("--from <dir>", "read this Claude Code home instead, without changing it");
+  return command.addHelpText("after", `\nExample:\n  ${example}`);
+}
+
+export function addSharedOptions(command: Command): Command {
+  return command
+    .option("--json", "print one JSON document")
+    .option("--home <dir>", "Belay's home (default: $BELAY_HOME, else ~/.belay)");
+}
+
+/** Receives the command's arguments and then its options. */
+type Handler = (cli: Cli, ...argumentsThenOptions: never[]) => Promise<void>;
+
+/** An action whose code is loaded only when it runs, which keeps every other command's start fast. */
+export function lazily<Name extends string>(
+  load: () => Promise<Record<NoInfer<Name>, Handler>>,
+  name: Name,
+): (...received: unknown[]) => Promise<void> {
+  return async (...received) => {
+    const command = received.at(-1) as Command;
+    const options = command.optsWithGlobals();
+    const cli = new Cli(options, command);
+    try {
+      await (await load())[name](cli, ...([...command.processedArgs, options] as never[]));
+    } finally {
+      await cli.close();
+    }
+  };
+}
+
+export function wholeNumber(value: string): number {
+  if (!/^\d+$/.test(value)) throw new InvalidArgumentError("It must be a whole number, 0 or more.");
+  return Number(value);
+}
+
+/** Parses an option that may be given several times. */
+export function repeated(value: string, earlier: string[] = []): string[] {
+  return [...earlier, value];
+}

@@ -1,0 +1,36 @@
+import { Command } from "commander";
+import { codeOf } from "../errors.js";
+import { VERSION } from "../version.js";
+import { addSharedOptions } from "./command.js";
+import { addConfigCommands } from "./config/commands.js";
+import { addExtensionCommands } from "./extensions/commands.js";
+import { reportFailure } from "./failure.js";
+import { addPermissionCommands } from "./permissions/commands.js";
+import { addSessionCommands } from "./sessions/commands.js";
+import { addStateCommands } from "./state/commands.js";
+
+const program = new Command("belay")
+  .description("Crash-safe sessions and complete undo for coding agents.")
+  .version(VERSION)
+  .enablePositionalOptions()
+  .exitOverride()
+  .configureOutput({ outputError: () => {} })
+  .addHelpText("after", "\nExample:\n  belay run -- ./refactor.sh && belay diff && belay rewind");
+
+addSharedOptions(program);
+addSessionCommands(program);
+addConfigCommands(program);
+addPermissionCommands(program);
+addExtensionCommands(program);
+addStateCommands(program);
+
+// A reader such as `head` may leave early; what the command does must still run to its end.
+process.stdout.on("error", (error) => {
+  if (codeOf(error) !== "EPIPE") throw error;
+});
+
+try {
+  await program.parseAsync();
+} catch (error) {
+  process.exitCode = await reportFailure(error, process.argv.slice(2));
+}

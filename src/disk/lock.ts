@@ -1,0 +1,70 @@
+import fs from "node:fs";
+import { createRequire } from "node:module";
+import { dirname } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { attempt, BelayError } from "../errors.js";
+import { ifExists, withFile } from "./read.js";
+import { sys } from "./sys.js";
+import { ensureFolder, PRIVATE_FILE } from "./write.js";
+
+export interface LockOptions {
+  /** Shared locks exclude only exclusive ones. */
+  shared?: boolean;
+  /** How long to wait for the holder, in milliseconds. Two minutes by default. */
+  wait?: number;
+}
+
+export interface Lock {
+  release(): void;
+}
+
+let native: typeof import("fs-native-extensions") | undefined;
+
+/** The kernel owns the lock: it ends when the descriptor is closed or the process dies. */
+export function tryLockDescriptor(fd: number, shared = false): boolean {
+  // Loaded on first use, since commands that only read never lock.
+  native ??= createRequire(import.meta.url)("fs-native-extensions") as typeof import("fs-native-extensions");
+  return native.tryLock(fd, { shared });
+}
+
+/** Polls rather than blocks, because a blocked thread-pool thread could starve the holder in this same process. */
+export async function lockDescriptor(fd: number, { shared, wait = 120_000 }: LockOptions = {}): Promise<boolean> {
+  const deadline = Date.now() + wait;
+  for (let pause = 1; !tryLockDescriptor(fd, shared); pause = Math.min(pause * 2, 16)) {
+    if (Date.now() >= deadline) return false;
+    await sleep(pause * (0.5 + Math.random()));
+  }
+  return true;
+}
+
+/** Locks a lock file. It is left in place afterwards: removing it would let two holders lock two different files. */
+export async function acquireLock(path: string, options: LockOptions = {}): Promise<Lock> {
+  ensureFolder(dirname(path));
+  const fd = attempt(`lock ${path}`, () => sys.open(path, "a+", PRIVATE_FILE));
+  try {
+    if (await lockDescriptor(fd, options)) return { release: () => sys.close(fd) };
+    throw new BelayError("LOCK_TIMEOUT", `Another Belay process still holds ${path}; try again when it is done`);
+  } catch (error) {
+    sys.close(fd);
+    throw error;
+  }
+}
+
+export async function withLock<T>(path: string, work: () => T | Promise<T>, options?: LockOptions): Promise<T> {
+  const lock = await acquireLock(path, options);
+  try {
+    return await work();
+  } finally {
+    lock.release();
+  }
+}
+
+/** Whether anyone holds an exclusive lock on the file right now. */
+export function isLocked(path: string): boolean {
+  return ifExists(() => withFile(path, (fd) => !tryLockDescriptor(fd, true))) ?? false;
+}
+
+/** Whether `path` still names the open file. A file can be removed or replaced while its lock is awaited. */
+export function isStillAt(path: string, fd: number): boolean {
+  return ifExists(() => fs.statSync(path).ino) === fs.fstatSync(fd).ino;
+}

@@ -1,0 +1,5 @@
+import type { ProjectScope } from "../scope.js";
+
+export class ProjectExtensions {
+  constructor(readonly scope: ProjectScope) {}
+}
