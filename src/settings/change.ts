@@ -1,0 +1,45 @@
+import { dirname, join } from "node:path";
+import { BelayError } from "../errors.js";
+import type { HomeScope } from "../scope.js";
+import { editJsoncFile } from "./edit-file.js";
+import { homeFiles, projectFiles } from "./files.js";
+import { type JsonObject, type KeyPath, nest } from "./json.js";
+import { formatKey, parseKey } from "./keys.js";
+import { findWrongValues } from "./schema.js";
+import type { FileScope } from "./types.js";
+
+export interface SettingChange {
+  key: string;
+  scope: FileScope;
+  file: string;
+  /** False if the file already said so. */
+  changed: boolean;
+}
+
+/** Changes one setting in a scope's file. `change` gets that file's value; undefined removes the key. */
+export async function changeSetting(
+  { home, root, scope }: { home: HomeScope; root?: string; scope: FileScope },
+  key: string | KeyPath,
+  change: (current: unknown) => unknown,
+): Promise<SettingChange> {
+  const path = parseKey(key);
+  const file = fileOf(home, root, scope);
+  const changed = await editJsoncFile(home, file, path, (current) => {
+    const value = change(current);
+    const [wrong] = value === undefined ? [] : findWrongValues(nest(path, value) as JsonObject);
+    if (!wrong) return value;
+    throw new BelayError("INVALID_SETTINGS", `${formatKey(wrong.path.map(String))} must be ${wrong.expected}`);
+  });
+  return { key: formatKey(path), scope, file, changed };
+}
+
+function fileOf(home: HomeScope, root: string | undefined, scope: FileScope): string {
+  const own = root ? projectFiles(home, root).filter(({ file }) => dirname(file) === join(root, ".belay")) : [];
+  const found = [...homeFiles(home), ...own].find((candidate) => candidate.scope === scope);
+  if (found) return found.file;
+  const reason = root ? `${join(root, ".belay")} is a home, not a project's folder` : "it needs a project";
+  if (scope === "project" || scope === "local") {
+    throw new BelayError("INVALID_INPUT", `The ${scope} scope cannot be used: ${reason}`);
+  }
+  throw new BelayError("INVALID_INPUT", `${scope} is not a scope; use user, machine, project or local`);
+}

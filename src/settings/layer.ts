@@ -1,0 +1,50 @@
+import { BelayError } from "../errors.js";
+import { isObject, type JsonObject, type KeyPath, merge, valueAt } from "./json.js";
+import { readJsonc } from "./jsonc-file.js";
+import { formatKey } from "./keys.js";
+import { findWrongValues } from "./schema.js";
+import type { LayerValues, SettingsProblem } from "./types.js";
+
+/** A layer's usable values, and what was wrong with the rest. */
+export interface CheckedLayer {
+  values: LayerValues;
+  problems: SettingsProblem[];
+}
+
+export async function readLayer(file: string): Promise<CheckedLayer> {
+  const duplicates: SettingsProblem[] = [];
+  try {
+    const document = await readJsonc(file, (path, place) => {
+      const message = `${place}: ${formatKey(path)} is given twice with different values; keep one`;
+      duplicates.push({ file, path, unreadable: false, message });
+    });
+    if (document === undefined) return { values: {}, problems: [] };
+    if (!isObject(document)) throw new BelayError("INVALID_SETTINGS", `${file} must hold one object, in { }`);
+    const { values, problems } = checkLayer(document, file);
+    return { values, problems: [...duplicates, ...problems] };
+  } catch (error) {
+    if (!(error instanceof BelayError)) throw error;
+    return { values: {}, problems: [{ file, path: [], unreadable: true, message: error.message }] };
+  }
+}
+
+/** Leaves out each value of the wrong type. Of a list, only the wrong items go. */
+export function checkLayer(document: JsonObject, file: string | undefined): CheckedLayer {
+  const values = merge({}, document) as JsonObject;
+  const problems = new Map<string, SettingsProblem>();
+  for (const wrong of findWrongValues(values)) {
+    const path: KeyPath = wrong.path.filter((name) => typeof name === "string");
+    const isItem = path.length < wrong.path.length;
+    const key = formatKey(path);
+    if (problems.has(key)) continue;
+    const message = `${file ?? "The given settings"}: ${isItem ? "each item of " : ""}${key} must be ${wrong.expected}`;
+    problems.set(key, { file, path, unreadable: false, message });
+    const parent = valueAt(values, path.slice(0, -1)) as JsonObject;
+    const name = path.at(-1) as string;
+    if (isItem) parent[name] = (parent[name] as unknown[]).filter((item) => typeof item === "string");
+    else delete parent[name];
+  }
+  // A port or a switch is often typed without quotes, and can mean only one thing.
+  if (isObject(values.env)) for (const [name, value] of Object.entries(values.env)) values.env[name] = String(value);
+  return { values, problems: [...problems.values()] };
+}
