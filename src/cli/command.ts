@@ -37,10 +37,21 @@ export function lazily<Name extends string>(
     const cli = new Cli(options, command);
     try {
       await (await load())[name](cli, ...([...command.processedArgs, options] as never[]));
+      await countUse(cli);
     } finally {
       await cli.close();
     }
   };
+}
+
+/** Counts the command by its name alone, such as "config.set". The work is done, so nothing here may fail it. */
+async function countUse(cli: Cli): Promise<void> {
+  const names: string[] = [];
+  for (let command = cli.command; command.parent; command = command.parent) names.unshift(command.name());
+  await cli
+    .project()
+    .then(({ config }) => config.countFeature(names.join(".") || "agent"))
+    .catch(() => {});
 }
 
 export function wholeNumber(value: string): number {

@@ -4,8 +4,9 @@ import { withLock } from "../disk/lock.js";
 import { ifExists } from "../disk/read.js";
 import { sys } from "../disk/sys.js";
 import { replaceFile } from "../disk/write.js";
-import { attempt, BelayError } from "../errors.js";
+import { attempt } from "../errors.js";
 import type { HomeScope } from "../scope.js";
+import { requireWritable } from "./files.js";
 import { type KeyPath, valueAt } from "./json.js";
 import { editJsonc } from "./jsonc-edit.js";
 import { parseJsonc } from "./jsonc-syntax.js";
@@ -23,7 +24,7 @@ export async function editJsoncFile(
   key: string | KeyPath,
   change: (current: unknown) => unknown,
 ): Promise<boolean> {
-  if (home.readOnly) throw new BelayError("READ_ONLY", `${home.dir} is open only for reading`);
+  requireWritable(home);
   const path = parseKey(key);
   // One lock in the home for all files, so that none is left in a project or among a user's dotfiles.
   return withLock(join(home.dir, "settings.lock"), async () => {

@@ -1,5 +1,6 @@
 import { existsSync, realpathSync } from "node:fs";
 import { join } from "node:path";
+import { BelayError } from "../errors.js";
 import type { HomeScope } from "../scope.js";
 import type { FileScope } from "./types.js";
 
@@ -18,9 +19,8 @@ export function homeFiles(home: HomeScope): SettingsFile[] {
 /** The project's `.claude` and `.belay`, lowest first, except where such a folder is a home and so not the project's. */
 export function projectFolders(home: HomeScope, root: string): string[] {
   if (root === home.userHome) return [];
-  return [join(root, ".claude"), join(root, ".belay")].filter(
-    (folder) => !existsSync(folder) || realpathSync.native(folder) !== home.dir,
-  );
+  const isHome = (folder: string): boolean => existsSync(folder) && realpathSync.native(folder) === home.dir;
+  return [join(root, ".claude"), join(root, ".belay")].filter((folder) => !isHome(folder));
 }
 
 /** Lowest first: a local file outranks both shared ones. */
@@ -30,4 +30,8 @@ export function projectFiles(home: HomeScope, root: string): SettingsFile[] {
     ...folders.map((folder): SettingsFile => ({ scope: "project", file: join(folder, "settings.json") })),
     ...folders.map((folder): SettingsFile => ({ scope: "local", file: join(folder, "settings.local.json") })),
   ];
+}
+
+export function requireWritable(home: HomeScope): void {
+  if (home.readOnly) throw new BelayError("READ_ONLY", `${home.dir} is open only for reading`);
 }

@@ -2,7 +2,7 @@ import type { KeyPath } from "./json.js";
 import { readText } from "./text-file.js";
 
 /** Told of a key given twice with different values; the last is used. `place` names file, line and column. */
-export type OnDuplicate = (path: KeyPath, place: string) => void;
+export type OnDuplicate = (path: KeyPath, place: () => string) => void;
 
 /**
  * Reads JSON that may have comments and trailing commas. Undefined if the file is missing or holds no value.

@@ -34,9 +34,7 @@ export function parseJsonc(text: string, name: string, onDuplicate?: OnDuplicate
       if (key === "__proto__") continue;
       const value = read(valueNode, [...path, key]);
       if (onDuplicate && Object.hasOwn(object, key) && !isDeepStrictEqual(object[key], value)) {
-        onDuplicate([...path, key], place(text, name, property.offset));
-        // Finding a place reads the text from its start, so only the first is reported.
-        onDuplicate = undefined;
+        onDuplicate([...path, key], () => place(text, name, property.offset));
       }
       object[key] = value;
     }

@@ -1,7 +1,7 @@
 import { BelayError } from "../errors.js";
 import type { KeyPath } from "./json.js";
 
-const QUOTED = String.raw`"(?:[^"\\\p{Cc}]|\\["\\])*"`;
+const QUOTED = String.raw`"(?:[^"\\\x00-\x1f]|\\["\\/bfnrt]|\\u[\da-fA-F]{4})*"`;
 const NAME = new RegExp(String.raw`(${QUOTED}|[^."]+)(?:\.(?!$)|$)`, "guy");
 const PRICE = /^(input|output|cacheCreation|cacheCreation1h|cacheRead)$/;
 

@@ -1,9 +1,12 @@
 import { BelayError } from "../errors.js";
-import { isObject, type JsonObject, type KeyPath, merge, valueAt } from "./json.js";
+import { isObject, type JsonObject, type KeyPath, merge, nest, valueAt } from "./json.js";
 import { readJsonc } from "./jsonc-file.js";
 import { formatKey } from "./keys.js";
-import { findWrongValues } from "./schema.js";
+import { findWrongValues, isKnownKey } from "./schema.js";
 import type { LayerValues, SettingsProblem } from "./types.js";
+
+/** Past this the file counts as unreadable, since finding each one's line reads it from the start. */
+const MAX_DUPLICATES = 20;
 
 /** A layer's usable values, and what was wrong with the rest. */
 export interface CheckedLayer {
@@ -15,7 +18,9 @@ export async function readLayer(file: string): Promise<CheckedLayer> {
   const duplicates: SettingsProblem[] = [];
   try {
     const document = await readJsonc(file, (path, place) => {
-      const message = `${place}: ${formatKey(path)} is given twice with different values; keep one`;
+      if (!isKnownKey(path)) return;
+      const message = `${place()}: ${formatKey(path)} is given twice with different values; keep one`;
+      if (duplicates.length === MAX_DUPLICATES) throw new BelayError("INVALID_SETTINGS", message);
       duplicates.push({ file, path, unreadable: false, message });
     });
     if (document === undefined) return { values: {}, problems: [] };
@@ -32,12 +37,20 @@ export async function readLayer(file: string): Promise<CheckedLayer> {
 export function checkLayer(document: JsonObject, file: string | undefined): CheckedLayer {
   const values = merge({}, document) as JsonObject;
   const problems = new Map<string, SettingsProblem>();
+  const origin = file ?? "The given settings";
+  for (const key of Object.keys(values)) {
+    // Some editors' own settings are written this way. A deny rule must not be lost to the habit.
+    const path = key.split(".");
+    if (path.length === 1 || !isKnownKey(path)) continue;
+    const message = `${origin}: "${key}" must be nested, as in ${JSON.stringify(nest(path, "..."))}`;
+    problems.set(formatKey([key]), { file, path, unreadable: false, message });
+  }
   for (const wrong of findWrongValues(values)) {
     const path: KeyPath = wrong.path.filter((name) => typeof name === "string");
     const isItem = path.length < wrong.path.length;
     const key = formatKey(path);
     if (problems.has(key)) continue;
-    const message = `${file ?? "The given settings"}: ${isItem ? "each item of " : ""}${key} must be ${wrong.expected}`;
+    const message = `${origin}: ${isItem ? "each item of " : ""}${key} must be ${wrong.expected}`;
     problems.set(key, { file, path, unreadable: false, message });
     const parent = valueAt(values, path.slice(0, -1)) as JsonObject;
     const name = path.at(-1) as string;

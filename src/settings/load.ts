@@ -15,11 +15,13 @@ import type { Settings, SettingsLayer, SettingsProblem, SettingsScope, SettingsV
 export async function loadSettings(home: HomeScope, project?: { root: string; trusted: boolean }): Promise<Settings> {
   const layers: SettingsLayer[] = [];
   const problems: SettingsProblem[] = [];
+  let values = merge({}, DEFAULTS) as SettingsValues;
   function add(scope: SettingsScope, file: string | undefined, layer: CheckedLayer): void {
     const isWithheld = !project?.trusted && (scope === "project" || scope === "local");
     const kept = isWithheld ? restrictionsOf(layer) : layer;
-    const values = withCaution(kept.values, kept.problems);
-    layers.push({ scope, file, values: isWithheld ? restrictionsOf({ values, problems: [] }).values : values });
+    const own = withCaution(kept.values, kept.problems, values);
+    layers.push({ scope, file, values: own });
+    values = merge(values, own) as SettingsValues;
     for (const problem of kept.problems) problems.push(problem);
   }
 
@@ -30,7 +32,6 @@ export async function loadSettings(home: HomeScope, project?: { root: string; tr
     add("flags", undefined, (await import("./layer.js")).checkLayer(home.settings, undefined));
   }
 
-  const values = [DEFAULTS, ...layers.map((layer) => layer.values)].reduce(merge, {}) as SettingsValues;
   if (problemWith(problems, "cleanupPeriodDays", "transcriptRetentionDays")) {
     values.cleanupPeriodDays = Number.POSITIVE_INFINITY;
     delete values.transcriptRetentionDays;

@@ -1,7 +1,7 @@
 import { BelayError } from "../errors.js";
 import { type KeyPath, merge, startsWith } from "./json.js";
 import { parseKey } from "./keys.js";
-import type { LayerValues, Settings, SettingsProblem } from "./types.js";
+import type { LayerValues, Settings, SettingsProblem, SettingsValues } from "./types.js";
 
 function touches({ path }: SettingsProblem, key: KeyPath): boolean {
   return startsWith(path, key) || startsWith(key, path);
@@ -20,21 +20,27 @@ export function requireValid({ problems }: Settings, ...keys: (string | KeyPath)
 }
 
 /** Where a layer may have meant to forbid or switch off something, takes it that it did. */
-export function withCaution(values: LayerValues, problems: SettingsProblem[]): LayerValues {
+export function withCaution(values: LayerValues, problems: SettingsProblem[], below: SettingsValues): LayerValues {
   if (problems.length === 0) return values;
-  const doubts = (...keys: string[]): boolean => problemWith(problems, ...keys) !== undefined;
-  const plugins = problems.flatMap(({ path: [key, name] }) =>
-    key === "enabledPlugins" && name ? [[name, false]] : [],
-  );
-  const cautions: (LayerValues | false)[] = [
-    doubts("permissions.deny", "permissions.ask") && { permissions: { ask: ["*"] } },
-    doubts("permissions.deny", "permissions.ask", "permissions.disableBypassPermissionsMode") && {
-      permissions: { disableBypassPermissionsMode: "disable" },
-    },
-    doubts("permissions.defaultMode") && { permissions: { defaultMode: "default" } },
-    doubts("telemetry.enabled") && { telemetry: { enabled: false } },
-    doubts("sync") && { sync: { auto: false } },
-    plugins.length > 0 && { enabledPlugins: Object.fromEntries(plugins) },
+  const doubts = (...keys: (string | KeyPath)[]): boolean => problemWith(problems, ...keys) !== undefined;
+  const doubtsRules = doubts("permissions.deny", "permissions.ask");
+  const mode = values.permissions?.defaultMode ?? below.permissions.defaultMode;
+  const cautions: [isNeeded: boolean, caution: LayerValues][] = [
+    [doubtsRules, { permissions: { ask: ["*"] } }],
+    [
+      doubtsRules || doubts("permissions.disableBypassPermissionsMode"),
+      { permissions: { disableBypassPermissionsMode: "disable" } },
+    ],
+    [
+      (mode === "acceptEdits" || mode === "bypassPermissions") && doubts("permissions.defaultMode"),
+      { permissions: { defaultMode: "default" } },
+    ],
+    [doubts("telemetry.enabled"), { telemetry: { enabled: false } }],
+    [doubts("sync"), { sync: { auto: false } }],
   ];
-  return cautions.filter(Boolean).reduce(merge, values) as LayerValues;
+  for (const name of Object.keys({ ...below.enabledPlugins, ...values.enabledPlugins })) {
+    cautions.push([doubts(["enabledPlugins", name]), { enabledPlugins: { [name]: false } }]);
+  }
+  const needed = cautions.filter(([isNeeded]) => isNeeded).map(([, caution]) => caution);
+  return needed.reduce<unknown>(merge, values) as LayerValues;
 }

@@ -1,5 +1,5 @@
 import * as z from "zod/mini";
-import type { JsonObject } from "./json.js";
+import type { JsonObject, KeyPath } from "./json.js";
 
 // Each schema's error completes "KEY must be ...".
 const text = z.string("text");
@@ -12,6 +12,9 @@ function whole(least: number, most?: number): z.ZodMiniType {
   const error = most ? `a whole number from ${least} to ${most}` : `a whole number, ${least} or more`;
   return z.int(error).check(z.gte(least, error), ...(most ? [z.lte(most, error)] : []));
 }
+
+const NEVER_ZERO = "a whole number, 1 or more (36500 keeps everything for a century)";
+const days = z.int(NEVER_ZERO).check(z.gte(1, NEVER_ZERO));
 
 function oneOf(...names: [string, ...string[]]): z.ZodMiniType {
   return z.enum(names, names.map((name) => `"${name}"`).join(" or "));
@@ -75,8 +78,8 @@ export const settingsSchema = group({
   enabledPlugins: [mapOf(onOff), "Whether each plugin, named plugin@marketplace, is on."],
   enabledMcpjsonServers: [texts, "Servers of the project's .mcp.json that are approved."],
   disabledMcpjsonServers: [texts, "Servers of the project's .mcp.json that never start."],
-  cleanupPeriodDays: [whole(1), "Days without activity until a session's file history and scratch data expire."],
-  transcriptRetentionDays: [whole(1), "Days without activity until a conversation is deleted. Unset: never."],
+  cleanupPeriodDays: [days, "Days without activity until a session's file history and scratch data expire."],
+  transcriptRetentionDays: [days, "Days without activity until a conversation is deleted. Unset: never."],
   checkpoint: [checkpoint, "What undo covers."],
   prices: [mapOf(prices), "USD per million tokens, by model name."],
   sync: [sync, "Sync between machines."],
@@ -102,4 +105,15 @@ export interface WrongValue {
 export function findWrongValues(document: JsonObject): WrongValue[] {
   const issues = settingsSchema.safeParse(document).error?.issues ?? [];
   return issues.map(({ path, message }) => ({ path: path as WrongValue["path"], expected: message }));
+}
+
+/** Whether Belay reads this key. */
+export function isKnownKey(path: KeyPath): boolean {
+  let schema: z.ZodMiniType | undefined = settingsSchema;
+  for (const name of path) {
+    const { shape = {}, valueType } = schema.def as { shape?: Record<string, z.ZodMiniOptional>; valueType?: unknown };
+    schema = (Object.hasOwn(shape, name) ? shape[name]?.def.innerType : valueType) as z.ZodMiniType | undefined;
+    if (!schema) return false;
+  }
+  return true;
 }

@@ -1,9 +1,21 @@
-import { isUtf8 } from "node:buffer";
 import fs from "node:fs";
 import { ifExists, withFile } from "../disk/read.js";
 import { attempt, BelayError } from "../errors.js";
 
-export const MAX_TEXT_FILE_BYTES = 10_000_000;
+const MAX_TEXT_FILE_BYTES = 10_000_000;
+
+interface Encoding {
+  name: string;
+  mark: number[];
+  encode(text: string): Buffer;
+}
+
+const ENCODINGS: Encoding[] = [
+  { name: "utf-16le", mark: [0xff, 0xfe], encode: (text) => Buffer.from(text, "utf16le") },
+  { name: "utf-16be", mark: [0xfe, 0xff], encode: (text) => Buffer.from(text, "utf16le").swap16() },
+  { name: "utf-8", mark: [0xef, 0xbb, 0xbf], encode: (text) => Buffer.from(text) },
+  { name: "utf-8", mark: [], encode: (text) => Buffer.from(text) },
+];
 
 export interface TextFile {
   /** Without its byte order mark. Line ends are as they were saved. */
@@ -12,7 +24,7 @@ export interface TextFile {
   encode(text: string): Uint8Array;
 }
 
-/** A text file as people save it: UTF-8 or UTF-16, with or without a byte order mark. Undefined if it is missing. */
+/** A text file as people save it: UTF-8, or UTF-16 with its byte order mark. Undefined if it is missing. */
 export async function readText(path: string): Promise<string | undefined> {
   return (await readTextFile(path))?.text;
 }
@@ -20,19 +32,20 @@ export async function readText(path: string): Promise<string | undefined> {
 export async function readTextFile(path: string): Promise<TextFile | undefined> {
   const bytes = attempt(`read ${path}`, () => ifExists(() => readRegularFile(path)));
   if (!bytes) return undefined;
-  const mark = (text: string): string => (text.startsWith("\ufeff") ? "\ufeff" : "");
-  const file = (whole: string, encode: TextFile["encode"]): TextFile => ({
-    text: whole.slice(mark(whole).length),
-    encode: (text) => encode(mark(whole) + text),
-  });
-  if (isUtf8(bytes) && !bytes.includes(0)) return file(bytes.toString(), (text) => Buffer.from(text));
-  const { utf16be, utf16le } = await import("./utf16.js");
-  const codec = bytes[0] === 0xfe || bytes[0] === 0 ? utf16be : utf16le;
-  const whole = codec.decode(bytes, { stripBOM: false });
-  if (!bytes.includes(0) || bytes.length % 2 === 1 || whole.includes("\0")) {
-    throw new BelayError("UNREADABLE", `${path} is not UTF-8 or UTF-16 text; save it as UTF-8`);
+  const encoding = ENCODINGS.find(({ mark }) => mark.every((byte, at) => bytes[at] === byte)) as Encoding;
+  const text = decode(bytes, encoding.name);
+  if (text === undefined || text.includes("\0")) {
+    throw new BelayError("UNREADABLE", `${path} is neither UTF-8 nor UTF-16 with a byte order mark; save it as UTF-8`);
   }
-  return file(whole, (text) => codec.encode(text));
+  return { text, encode: (changed) => Buffer.concat([Buffer.from(encoding.mark), encoding.encode(changed)]) };
+}
+
+function decode(bytes: Buffer, encoding: string): string | undefined {
+  try {
+    return new TextDecoder(encoding, { fatal: true }).decode(bytes);
+  } catch {
+    return undefined;
+  }
 }
 
 /** A cloned project can hold a link to a pipe or a device, which would be read for ever. */

@@ -94,7 +94,7 @@ export interface SettingsProblem {
 export interface Settings {
   /** Merged, with defaults filled in. */
   values: SettingsValues;
-  /** The layers that exist, lowest first. Those of an untrusted project hold only deny and ask rules. */
+  /** The layers that exist, lowest first. Of an untrusted project's files, only deny and ask rules count. */
   layers: SettingsLayer[];
   /** Files and values that could not be used. `values` and `layers` already err on the safe side for each. */
   problems: SettingsProblem[];

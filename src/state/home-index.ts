@@ -4,6 +4,7 @@ import { listFolder, parseJson, readIfExists } from "../disk/read.js";
 import { isTemporary, remove, replaceFile, syncFolder } from "../disk/write.js";
 import { attempt, BelayError } from "../errors.js";
 import type { HomeScope } from "../scope.js";
+import { requireWritable } from "../settings/files.js";
 import { isObject, type JsonObject } from "../settings/json.js";
 
 export interface ProjectEntry {
@@ -37,19 +38,25 @@ const GOOD_COPY = "belay.json.good";
 const QUARANTINE = "belay.json.damaged-";
 const MAX_QUARANTINED = 5;
 
-/** Takes no lock unless the file is damaged. A missing file is an empty index. */
+/** Takes no lock unless the file is damaged or was edited by hand. A missing file is an empty index. */
 export async function readHomeIndex(home: HomeScope): Promise<HomeIndex> {
   const bytes = read(home, INDEX);
-  if (!bytes) return emptyIndex();
-  const index = parseIndex(bytes);
-  if (index || home.readOnly) return index ?? lastGood(home) ?? emptyIndex();
-  return locked(home, () => readOrRestore(home));
+  const good = read(home, GOOD_COPY);
+  const index = bytes ? parseIndex(bytes) : emptyIndex();
+  if (index && (bytes ? good?.equals(bytes) : !good)) return index;
+  try {
+    return await locked(home, () => readAndMend(home));
+  } catch (error) {
+    if (!(error instanceof BelayError)) throw error;
+    // A home that is full or only read still has an answer.
+    return index ?? lastGood(home) ?? emptyIndex();
+  }
 }
 
 /** Under a lock, reads the index, lets `change` alter it in place and saves it. Resolves to what `change` returns. */
 export async function updateHomeIndex<T>(home: HomeScope, change: (index: HomeIndex) => T): Promise<T> {
   return locked(home, () => {
-    const index = readOrRestore(home);
+    const index = readAndMend(home);
     const before = serialize(index);
     const result = change(index);
     if (serialize(index) !== before) save(home, index);
@@ -70,7 +77,7 @@ export async function isTrusted(home: HomeScope, root: string): Promise<boolean>
 /** Removes every trace of a project: from the index, its good copy and any damaged copies. */
 export async function removeProjectFromIndex(home: HomeScope, root: string): Promise<void> {
   await locked(home, () => {
-    const index = readOrRestore(home);
+    const index = readAndMend(home);
     delete index.projects[root];
     index.recentPrompts = index.recentPrompts.filter(({ project }) => project !== root);
     save(home, index);
@@ -83,7 +90,7 @@ export async function removeProjectFromIndex(home: HomeScope, root: string): Pro
 }
 
 function locked<T>(home: HomeScope, work: () => T): Promise<T> {
-  if (home.readOnly) throw new BelayError("READ_ONLY", `${home.dir} is open only for reading`);
+  requireWritable(home);
   return withLock(join(home.dir, "belay.lock"), work);
 }
 
@@ -121,11 +128,18 @@ function lastGood(home: HomeScope): HomeIndex | undefined {
   return bytes && parseIndex(bytes);
 }
 
-function readOrRestore(home: HomeScope): HomeIndex {
+function readAndMend(home: HomeScope): HomeIndex {
   const bytes = read(home, INDEX);
-  if (!bytes) return emptyIndex();
+  // Trust that was taken out by hand, or with the whole file, must leave the good copy too.
+  if (!bytes) {
+    remove(join(home.dir, GOOD_COPY));
+    return emptyIndex();
+  }
   const index = parseIndex(bytes);
-  if (index) return index;
+  if (index) {
+    if (!read(home, GOOD_COPY)?.equals(bytes)) replaceFile(join(home.dir, GOOD_COPY), bytes);
+    return index;
+  }
   const kept = quarantine(home, bytes);
   const good = lastGood(home);
   replaceFile(join(home.dir, INDEX), serialize(good ?? emptyIndex()));
