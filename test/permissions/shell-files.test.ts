@@ -83,7 +83,8 @@ test("allowing the whole tool covers redirections in the project, but nothing pr
       "job > .belay/settings.json",
       "cp a .git/hooks/",
       "cp x/.envrc .",
-      "rm -rf .git", "git diff --output=.git/config",
+      "rm -rf .git",
+      "git diff --output=.git/config",
       "tee @/home/belay.json",
     ],
   });

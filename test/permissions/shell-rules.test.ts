@@ -187,7 +187,9 @@ test("a deny rule finds its command however it is spelled or wrapped", async () 
       "command -v git push",
       "echo git push",
       "bash build.sh",
-      "git pushy", "git *.txt", "$HOME/bin/job",
+      "git pushy",
+      "git *.txt",
+      "$HOME/bin/job",
       "curl localhost | wc",
     ],
   });

@@ -60,7 +60,8 @@ test("subagents, skills and parameters", async () => {
 test("a malformed rule is dropped with a warning, and a doubtful one is kept with one", async () => {
   const malformed = [
     "Bash(ls",
-    "Bash()", "bash(ls)",
+    "Bash()",
+    "bash(ls)",
     "",
     "Bash(command:ls)",
     "Read(!a)",
@@ -68,7 +69,7 @@ test("a malformed rule is dropped with a warning, and a doubtful one is kept wit
     "WebFetch(domain:https://a.test)",
     "TodoWrite(x)",
   ];
-  const doubtful = [ "Read(*.{a,b})", "Bash(git:* push)"];
+  const doubtful = ["Read(*.{a,b})", "Bash(git:* push)"];
   const { permissions, bash } = await withRules({
     deny: [...malformed, ...doubtful, "Bash(command:*)", "Read(/src/**)"],
   });

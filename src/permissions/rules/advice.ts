@@ -3,7 +3,6 @@ import { exists } from "../paths/file-system.js";
 import type { Places } from "../types.js";
 import type { Rule } from "./rule.js";
 
-
 /** Settings travel between machines, so the top folders of other systems count too. */
 const TOP_FOLDERS = new Set(["Users", "Volumes", "etc", "home", "mnt", "opt", "private", "root", "tmp", "usr", "var"]);
 

@@ -16,7 +16,10 @@ export const HARMLESS_TOOLS = new Set(["Agent", "AskUserQuestion", "EnterPlanMod
 export const WEB_TOOLS = new Set(["WebFetch", "WebSearch"]);
 
 const KNOWN_TOOLS = new Map(
-  ["Bash", "ExitPlanMode", ...FILE_TOOLS.keys(), ...HARMLESS_TOOLS, ...WEB_TOOLS].map((name) => [name.toLowerCase(), name]),
+  ["Bash", "ExitPlanMode", ...FILE_TOOLS.keys(), ...HARMLESS_TOOLS, ...WEB_TOOLS].map((name) => [
+    name.toLowerCase(),
+    name,
+  ]),
 );
 
 /** The tool of this name, in whatever case it was typed. */

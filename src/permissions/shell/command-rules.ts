@@ -55,7 +55,10 @@ function mightBecome(words: Word[]): ((head: string) => boolean) | undefined {
   const at = words.findIndex(isOpen);
   const open = words[at];
   if (!open) return undefined;
-  const before = words.slice(0, at).map((word) => `${word.value} `).join("");
+  const before = words
+    .slice(0, at)
+    .map((word) => `${word.value} `)
+    .join("");
   if (open.glob === undefined) return (head) => head.startsWith(before + open.knownStart);
   const fits = nameTest(open.glob);
   return (head) => head.startsWith(before) && fits(head.slice(before.length).split(" ", 1)[0] ?? "");
