@@ -5,10 +5,10 @@ import { attempt, BelayError } from "../errors.js";
 import type { HomeScope } from "../scope.js";
 import { editJsoncFile, linkTarget } from "./edit-file.js";
 import { homeFiles, projectFiles } from "./files.js";
-import { type JsonObject, type KeyPath, nest } from "./json.js";
+import { type KeyPath, nest } from "./json.js";
 import { formatKey, parseKey } from "./keys.js";
-import { findWrongValues } from "./schema.js";
 import type { FileScope } from "./types.js";
+import { findWrongValues } from "./validate.js";
 
 export interface SettingChange {
   key: string;
@@ -38,9 +38,9 @@ export async function changeSetting(
   if (isProjects && !trusted) refuseLinks(file, root);
   const changed = await editJsoncFile(home, file, path, (current) => {
     const value = change(current);
-    const [wrong] = value === undefined ? [] : findWrongValues(nest(path, value) as JsonObject);
+    const [wrong] = value === undefined ? [] : findWrongValues(nest(path, value));
     if (!wrong) return value;
-    throw new BelayError("INVALID_SETTINGS", `${formatKey(wrong.path.map(String))} must be ${wrong.expected}`);
+    throw new BelayError("INVALID_SETTINGS", `${formatKey(wrong.path)} must be ${wrong.expected}`);
   });
   if (changed && scope === "local") keepOutOfGit(file);
   return { key: formatKey(path), scope, file, changed };

@@ -10,7 +10,7 @@ import { requireWritable } from "./files.js";
 import { type KeyPath, valueAt } from "./json.js";
 import { editJsonc } from "./jsonc-edit.js";
 import { parseJsonc } from "./jsonc-syntax.js";
-import { parseKey } from "./keys.js";
+import { formatKey, parseKey } from "./keys.js";
 import { readTextFile } from "./text-file.js";
 
 /**
@@ -30,8 +30,11 @@ export async function editJsoncFile(
   return withLock(join(home.dir, "settings.lock"), async () => {
     const saved = await readTextFile(file);
     const text = saved?.text ?? "";
-    const edited = editJsonc(text, file, path, change(valueAt(parseJsonc(text, file), path)));
+    const value = change(valueAt(parseJsonc(text, file), path));
+    const edited = editJsonc(text, file, path, value);
     if (edited === text) return false;
+    // A file that reads well must not be replaced by one that does not.
+    parseJsonc(edited, `The new value of ${formatKey(path)}`);
     const target = attempt(`write ${file}`, () => linkTarget(file));
     const mode = saved && fs.statSync(target).mode & 0o777;
     // Replacing needs only the folder's leave, but a file made read-only is meant to stay as it is.

@@ -3,6 +3,11 @@ export type JsonObject = Record<string, unknown>;
 /** The names that lead to a nested value, such as ["permissions", "allow"]. */
 export type KeyPath = readonly string[];
 
+/** Told of a key given twice with different values; the last is used. `place` names file, line and column. */
+export type OnDuplicate = (path: KeyPath, place: () => string) => void;
+
+export const MAX_DEPTH = 100;
+
 export function isObject(value: unknown): value is JsonObject {
   return typeof value === "object" && value !== null && !Array.isArray(value);
 }

@@ -1,10 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
 import { type Node, type ParseError, parseTree, printParseErrorCode } from "jsonc-parser";
 import { BelayError } from "../errors.js";
-import type { JsonObject, KeyPath } from "./json.js";
-import type { OnDuplicate } from "./jsonc-file.js";
-
-const MAX_DEPTH = 100;
+import { type JsonObject, type KeyPath, MAX_DEPTH, type OnDuplicate } from "./json.js";
 
 const EXPLANATIONS: Record<string, string> = {
   InvalidSymbol: 'this is not JSON; names and text need straight double quotes (")',

@@ -4,7 +4,7 @@ import type { HomeScope } from "../scope.js";
 import { DEFAULTS } from "./defaults.js";
 import { homeFiles, projectFiles } from "./files.js";
 import { merge, startsWith } from "./json.js";
-import type { CheckedLayer } from "./layer.js";
+import { type CheckedLayer, checkLayer, readLayer } from "./layer.js";
 import { problemWith, withCaution } from "./problems.js";
 import type { Settings, SettingsLayer, SettingsProblem, SettingsScope, SettingsValues } from "./types.js";
 
@@ -26,10 +26,10 @@ export async function loadSettings(home: HomeScope, project?: { root: string; tr
   }
 
   for (const { scope, file } of [...homeFiles(home), ...(project ? projectFiles(home, project.root) : [])]) {
-    if (mayExist(file)) add(scope, file, await (await import("./layer.js")).readLayer(file));
+    if (mayExist(file)) add(scope, file, await readLayer(file));
   }
   if (Object.keys(home.settings).length > 0) {
-    add("flags", undefined, (await import("./layer.js")).checkLayer(home.settings, undefined));
+    add("flags", undefined, checkLayer(home.settings, undefined));
   }
 
   if (problemWith(problems, "cleanupPeriodDays", "transcriptRetentionDays")) {

@@ -1,35 +1,44 @@
-import * as z from "zod/mini";
-import type { JsonObject, KeyPath } from "./json.js";
+// Plain JSON Schema, checked by validate.ts. Every hook call is a new process, and loading a schema library
+// takes longer than all the rest of reading settings.
 
-// Each schema's error completes "KEY must be ...".
-const text = z.string("text");
-const texts = z.array(text, "a list of texts");
-const onOff = z.boolean("true or false");
-const price = z.optional(z.number("a number, 0 or more").check(z.gte(0, "a number, 0 or more")));
-const address = z.string("an http or https address").check(z.regex(/^https?:\/\/\S+$/, "an http or https address"));
-
-function whole(least: number, most?: number): z.ZodMiniType {
-  const error = most ? `a whole number from ${least} to ${most}` : `a whole number, ${least} or more`;
-  return z.int(error).check(z.gte(least, error), ...(most ? [z.lte(most, error)] : []));
+export interface Schema {
+  type: string | string[];
+  description?: string;
+  enum?: string[];
+  pattern?: string;
+  minimum?: number;
+  maximum?: number;
+  items?: Schema;
+  properties?: Record<string, Schema>;
+  additionalProperties?: Schema;
+  /** Completes "KEY must be ...". */
+  expected: string;
 }
 
-const NEVER_ZERO = "a whole number, 1 or more (36500 keeps everything for a century)";
-const days = z.int(NEVER_ZERO).check(z.gte(1, NEVER_ZERO));
+const text: Schema = { type: "string", expected: "text" };
+const texts: Schema = { type: "array", items: text, expected: "a list of texts" };
+const onOff: Schema = { type: "boolean", expected: "true or false" };
+const price: Schema = { type: "number", minimum: 0, expected: "a number, 0 or more" };
+const address: Schema = { type: "string", pattern: "^https?://\\S+$", expected: "an http or https address" };
+const variable: Schema = { type: ["string", "number", "boolean"], pattern: "^[^\\u0000]*$", expected: "text with no NUL" };
+const days: Schema = { ...whole(1), expected: "a whole number, 1 or more (36500 keeps everything for a century)" };
 
-function oneOf(...names: [string, ...string[]]): z.ZodMiniType {
-  return z.enum(names, names.map((name) => `"${name}"`).join(" or "));
+function whole(minimum: number, maximum?: number): Schema {
+  const expected = maximum ? `a whole number from ${minimum} to ${maximum}` : `a whole number, ${minimum} or more`;
+  return { type: "integer", minimum, ...(maximum && { maximum }), expected };
 }
 
-function mapOf(value: z.ZodMiniType): z.ZodMiniType {
-  return z.record(text, value, "an object");
+function oneOf(...names: string[]): Schema {
+  return { type: "string", enum: names, expected: names.map((name) => `"${name}"`).join(" or ") };
 }
 
-function group(keys: Record<string, [schema: z.ZodMiniType, description: string]>): z.ZodMiniType {
-  const shape = Object.entries(keys).map(([key, [schema, description]]) => [
-    key,
-    z.optional(schema).register(z.globalRegistry, { description }),
-  ]);
-  return z.looseObject(Object.fromEntries(shape), "an object");
+function mapOf(value: Schema): Schema {
+  return { type: "object", additionalProperties: value, expected: "an object" };
+}
+
+function group(keys: Record<string, [schema: Schema, description: string]>): Schema {
+  const described = Object.entries(keys).map(([key, [schema, description]]) => [key, { description, ...schema }]);
+  return { type: "object", properties: Object.fromEntries(described), expected: "an object" };
 }
 
 const permissions = group({
@@ -61,14 +70,16 @@ const sync = group({
   keyFile: [text, "The file that holds the encryption key."],
 });
 
-const prices = z.looseObject(
-  { input: price, output: price, cacheCreation: price, cacheCreation1h: price, cacheRead: price },
-  "an object",
-);
+const prices = group({
+  input: [price, "Input tokens."],
+  output: [price, "Output tokens."],
+  cacheCreation: [price, "Tokens written to the five-minute cache."],
+  cacheCreation1h: [price, "Tokens written to the one-hour cache."],
+  cacheRead: [price, "Tokens read from the cache."],
+});
 
-/** @internal */
-export const settingsSchema = group({
-  env: [mapOf(z.union([text, z.number(), onOff], "text")), "Environment variables for the agent and its commands."],
+export const SETTINGS_SCHEMA = group({
+  env: [mapOf(variable), "Environment variables for the agent and its commands."],
   model: [text, "The model that the agent uses."],
   provider: [oneOf("anthropic", "openai"), "The API that the model is reached through."],
   baseUrl: [address, "The model server's address."],
@@ -95,25 +106,3 @@ export const settingsSchema = group({
     "Local counts.",
   ],
 });
-
-export interface WrongValue {
-  path: (string | number)[];
-  /** Completes "KEY must be ...". */
-  expected: string;
-}
-
-export function findWrongValues(document: JsonObject): WrongValue[] {
-  const issues = settingsSchema.safeParse(document).error?.issues ?? [];
-  return issues.map(({ path, message }) => ({ path: path as WrongValue["path"], expected: message }));
-}
-
-/** Whether Belay reads this key. */
-export function isKnownKey(path: KeyPath): boolean {
-  let schema: z.ZodMiniType | undefined = settingsSchema;
-  for (const name of path) {
-    const { shape = {}, valueType } = schema.def as { shape?: Record<string, z.ZodMiniOptional>; valueType?: unknown };
-    schema = (Object.hasOwn(shape, name) ? shape[name]?.def.innerType : valueType) as z.ZodMiniType | undefined;
-    if (!schema) return false;
-  }
-  return true;
-}

@@ -91,7 +91,7 @@ test("trust shows what it grants, needs a yes, and can be revoked", () => {
     error: { code: "CONFIRMATION_REQUIRED" },
     settings: [{ key: "permissions.allow" }, { key: "model" }],
   });
-  expect(belay(["config", "get", "model"]).status).toBe(1);
+  expect(belay(["config", "get", "model"]).stderr).toContain('not set until you run "belay trust"');
   expect(belay(["trust", "--yes", "--json"]).json().trusted).toBe(true);
   expect(belay(["config", "get", "model"]).stdout).toBe("theirs\n");
   expect(belay(["trust", "--revoke"]).status).toBe(0);

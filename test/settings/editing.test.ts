@@ -101,6 +101,14 @@ test.each([
   expect(fs.readFileSync(file)).toEqual(Buffer.from(content));
 });
 
+test("a value that could not be read back is not written", async () => {
+  const { config, file } = await withUserFile('{"a": 1}');
+  for (const value of [() => {}, JSON.parse("[".repeat(200) + "]".repeat(200))]) {
+    await expect(config.set("a", value)).rejects.toThrow("The new value of a");
+  }
+  expect(fs.readFileSync(file, "utf8")).toBe('{"a": 1}');
+});
+
 test("a pipe in a file's place is refused, not waited for", async () => {
   const { config, file } = await withUserFile();
   execFileSync("mkfifo", [file]);
