@@ -16,11 +16,15 @@ export interface Schema {
 }
 
 const text: Schema = { type: "string", expected: "text" };
-const texts: Schema = { type: "array", items: text, expected: "a list of texts" };
+const texts: Schema = { type: "array", items: text, expected: 'a list of texts, such as ["a", "b"]' };
 const onOff: Schema = { type: "boolean", expected: "true or false" };
 const price: Schema = { type: "number", minimum: 0, expected: "a number, 0 or more" };
 const address: Schema = { type: "string", pattern: "^https?://\\S+$", expected: "an http or https address" };
-const variable: Schema = { type: ["string", "number", "boolean"], pattern: "^[^\\u0000]*$", expected: "text with no NUL" };
+const variable: Schema = {
+  type: ["string", "number", "boolean"],
+  pattern: "^[^\\u0000]*$",
+  expected: "text with no NUL",
+};
 const days: Schema = { ...whole(1), expected: "a whole number, 1 or more (36500 keeps everything for a century)" };
 
 function whole(minimum: number, maximum?: number): Schema {

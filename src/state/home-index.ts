@@ -6,6 +6,7 @@ import { attempt, BelayError } from "../errors.js";
 import type { HomeScope } from "../scope.js";
 import { requireWritable } from "../settings/files.js";
 import { isObject, type JsonObject } from "../settings/json.js";
+import { readJsonc } from "../settings/jsonc-file.js";
 
 export interface ProjectEntry {
   trusted?: boolean;
@@ -55,8 +56,8 @@ export async function readHomeIndex(home: HomeScope): Promise<HomeIndex> {
 
 /** Under a lock, reads the index, lets `change` alter it in place and saves it. Resolves to what `change` returns. */
 export async function updateHomeIndex<T>(home: HomeScope, change: (index: HomeIndex) => T): Promise<T> {
-  return locked(home, () => {
-    const index = readAndMend(home);
+  return locked(home, async () => {
+    const index = await readAndMend(home);
     const before = serialize(index);
     const result = change(index);
     if (serialize(index) !== before) save(home, index);
@@ -76,8 +77,8 @@ export async function isTrusted(home: HomeScope, root: string): Promise<boolean>
 
 /** Removes every trace of a project: from the index, its good copy and any damaged copies. */
 export async function removeProjectFromIndex(home: HomeScope, root: string): Promise<void> {
-  await locked(home, () => {
-    const index = readAndMend(home);
+  await locked(home, async () => {
+    const index = await readAndMend(home);
     delete index.projects[root];
     index.recentPrompts = index.recentPrompts.filter(({ project }) => project !== root);
     save(home, index);
@@ -89,7 +90,7 @@ export async function removeProjectFromIndex(home: HomeScope, root: string): Pro
   });
 }
 
-function locked<T>(home: HomeScope, work: () => T): Promise<T> {
+function locked<T>(home: HomeScope, work: () => Promise<T>): Promise<T> {
   requireWritable(home);
   return withLock(join(home.dir, "belay.lock"), work);
 }
@@ -104,7 +105,10 @@ function emptyIndex(): HomeIndex {
 }
 
 function parseIndex(bytes: Buffer): HomeIndex | undefined {
-  const parsed = parseJson(bytes.toString().trimStart());
+  return asIndex(parseJson(bytes.toString()));
+}
+
+function asIndex(parsed: unknown): HomeIndex | undefined {
   if (!isObject(parsed)) return undefined;
   const index = { ...emptyIndex(), ...parsed };
   const holdsObjects = (value: unknown): boolean => isObject(value) && Object.values(value).every(isObject);
@@ -128,7 +132,7 @@ function lastGood(home: HomeScope): HomeIndex | undefined {
   return bytes && parseIndex(bytes);
 }
 
-function readAndMend(home: HomeScope): HomeIndex {
+async function readAndMend(home: HomeScope): Promise<HomeIndex> {
   const bytes = read(home, INDEX);
   // Trust that was taken out by hand, or with the whole file, must leave the good copy too.
   if (!bytes) {
@@ -139,6 +143,12 @@ function readAndMend(home: HomeScope): HomeIndex {
   if (index) {
     if (!read(home, GOOD_COPY)?.equals(bytes)) replaceFile(join(home.dir, GOOD_COPY), bytes);
     return index;
+  }
+  // Deleting a line by hand leaves a trailing comma. That is an edit, which a restore would undo.
+  const edited = asIndex(await readJsonc(join(home.dir, INDEX)).catch(() => undefined));
+  if (edited) {
+    save(home, edited);
+    return edited;
   }
   const kept = quarantine(home, bytes);
   const good = lastGood(home);

@@ -80,6 +80,7 @@ test("without a good copy, nothing is trusted", async () => {
 test.each([
   ["by command", ({ config }) => config.revokeTrust()],
   ["by hand", ({ file }) => fs.writeFileSync(file, "{}")],
+  ["in a Windows editor", ({ file }) => fs.writeFileSync(file, '\ufeff{"projects": {},}', "utf16le")],
   ["by deleting the file", ({ file }) => fs.rmSync(file)],
 ])("trust revoked %s does not come back with a restore", async (_, revoke) => {
   const context = await setUp();

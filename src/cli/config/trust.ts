@@ -33,5 +33,5 @@ function describe({ settings, mcpServers, skills }: TrustPreview, project: Proje
     ...skills.map((file) => [showPath(file, project), "skill"]),
   ];
   if (rows.length === 0) return cell(`The files of ${project.root} grant nothing at present.`);
-  return `${cell(`With trust, the files of ${project.root} put these into effect:`)}\n\n${table(rows)}`;
+  return `${cell(`The files of ${project.root} hold these, which count only with trust:`)}\n\n${table(rows)}`;
 }
