@@ -20,7 +20,7 @@ const common = {
 rmSync("dist", { recursive: true, force: true });
 const { metafile } = await build({
   ...common,
-  entryPoints: { index: "src/index.ts", cli: "src/cli/main.ts" },
+  entryPoints: { index: "src/index.ts", cli: "src/cli/main.ts", "walk-worker": "src/files/scan/walk-worker.ts" },
   // Chunks lie beside the entries, so that any module finds a worker or an asset by its own URL.
   outdir: "dist",
   format: "esm",

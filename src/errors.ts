@@ -9,6 +9,7 @@ export type ErrorCode =
   | "DAMAGED"
   | "DISK_FULL"
   | "FOREIGN_HOME"
+  | "HISTORY_EXPIRED"
   | "INVALID_INPUT"
   | "INVALID_SETTINGS"
   | "IO_ERROR"

@@ -1,3 +1,5 @@
+import { BelayError } from "./errors.js";
+
 /** Where a home lies, and what it was opened with. The parts of the library receive this instead of a Home. */
 export interface HomeScope {
   /** The home folder. */
@@ -21,4 +23,8 @@ export interface ProjectScope {
   root: string;
   /** The working directory that it was opened from: `root` or a folder below it. */
   cwd: string;
+}
+
+export function requireWritable({ dir, readOnly }: HomeScope): void {
+  if (readOnly) throw new BelayError("READ_ONLY", `${dir} is open for reading only`);
 }

@@ -32,5 +32,6 @@ process.stdout.on("error", (error) => {
 try {
   await program.parseAsync();
 } catch (error) {
-  process.exitCode = await reportFailure(error, process.argv.slice(2));
+  const exitCode = await reportFailure(error, process.argv.slice(2));
+  process.exitCode ??= exitCode;
 }

@@ -102,3 +102,8 @@ export function locateSession(home: string, idOrPrefix: string): SessionLocation
     );
   return matches[0];
 }
+
+/** Whether a folder's name is that of this path or of one below it. */
+export function mayHoldSessionsOf(folder: string, path: string): boolean {
+  return basename(folder).startsWith(encodeProjectPath(path).slice(0, LONGEST_NAME));
+}

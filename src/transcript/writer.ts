@@ -5,7 +5,7 @@ import { VERSION } from "../version.js";
 import { type Conversation, messageRecords, readConversation, readOwnLeaf } from "./conversation.js";
 import { idOf, parentAfter } from "./link.js";
 import { toMessages } from "./messages.js";
-import { type ChainRecord, isMessage, type Message, OWN_ENTRYPOINT, type TranscriptRecord } from "./records.js";
+import { BRANCH, type ChainRecord, isMessage, type Message, OWN_ENTRYPOINT, type TranscriptRecord } from "./records.js";
 import { scanRecords } from "./scan.js";
 
 export const LARGEST_RECORD = 128 * 1024 * 1024;
@@ -93,6 +93,11 @@ export class TranscriptWriter {
   /** Stores a marker, which moves the end of the conversation to the marker's parent. */
   writeMarker(marker: ChainRecord): void {
     this.write([marker, this.pointerTo(marker.uuid)], marker.parentUuid);
+  }
+
+  switchBranch(uuid: string | null): void {
+    if (uuid !== null) this.requireRecord(uuid);
+    this.writeMarker(this.link({ type: "system", subtype: BRANCH, content: "Switched branch", level: "info" }, uuid));
   }
 
   /** Tells Claude Code 2.1 which branch to resume. */

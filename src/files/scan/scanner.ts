@@ -1,0 +1,199 @@
+import { statSync } from "node:fs";
+import { dirname } from "node:path";
+import { BelayError } from "../../errors.js";
+import { readGitExcludes } from "../git.js";
+import { IgnoreRules } from "../ignore-rules.js";
+import { absolutePath, childPath } from "../paths.js";
+import { type ContentStore, MissingContent } from "../store/store.js";
+import type { Trees } from "../tree.js";
+import type { Coverage } from "./coverage.js";
+import { allFolders, type Folder, Touched } from "./folder.js";
+import { seal } from "./seal.js";
+import { hasOtherLinks } from "./stamps.js";
+import { loadStatCache, saveStatCache } from "./stat-cache.js";
+import { Survey } from "./survey.js";
+import { Walker } from "./walk.js";
+import { Watcher } from "./watcher.js";
+
+// No event tells of a write through a memory map, so the walk is preferred wherever its cost does not show:
+/** in a workspace this small, */
+const ALWAYS_WALKED = 1000;
+/** after a step that ran ten times as long as a walk takes, */
+const STEP_MS_PER_FILE = 0.05;
+/** and once a minute. */
+const LONGEST_WITHOUT_WALK_MS = 60_000;
+
+export interface Progress {
+  /** Files are first found, then saved. */
+  phase: "finding" | "saving" | "done";
+  files: number;
+  total?: number;
+}
+
+export interface ScanRequest {
+  generation: string;
+  coverage: Coverage;
+  /** True before a step: a workspace that is too large or cannot be read then stops it. After one, all is recorded. */
+  isStrict: boolean;
+  /** How long the step ran, if this checkpoint ends one. */
+  stepMs?: number;
+}
+
+export interface Checkpoint {
+  tree: string;
+  /** How the changed paths were found, and how many files were read. */
+  source: "events" | "stats" | "full";
+  filesRead: number;
+}
+
+/** Takes checkpoints of one workspace, rereading only what changed since the last. One call at a time. */
+export class Scanner {
+  private top: Folder | undefined;
+  private key = "";
+  private watcher: Watcher | undefined;
+  private readonly walker = new Walker();
+  /** A write through another link is reported to that link's folder, so these files are always looked at. */
+  private hardLinked = new Set<string>();
+  private walkedAt = 0;
+  private isCacheStale = false;
+  private mayHaveUnreadable = false;
+
+  constructor(
+    private readonly place: { root: string; store: ContentStore; trees: Trees; cacheFile: string },
+    private readonly onProgress: (progress: Progress) => void,
+  ) {}
+
+  async checkpoint(request: ScanRequest): Promise<Checkpoint> {
+    try {
+      return await this.take(request);
+    } catch (error) {
+      // The events that this scan took are gone with it.
+      this.stopWatching();
+      if (!(error instanceof MissingContent)) throw error;
+      this.place.store.distrust(error.hash);
+      this.top = undefined;
+      return this.take(request);
+    }
+  }
+
+  private async take(request: ScanRequest): Promise<Checkpoint> {
+    const { root, store, cacheFile } = this.place;
+    const excludes = readGitExcludes(root);
+    const { maxFileSize, exclude } = request.coverage.settings;
+    const key = JSON.stringify([request.generation, root, statSync(root).ino, excludes, maxFileSize, exclude]);
+    if (key !== this.key) {
+      this.stopWatching();
+      this.key = key;
+      this.top = loadStatCache(cacheFile, key);
+      if (this.top && !store.has(this.top.hash)) this.top = undefined;
+    }
+    const rules = new IgnoreRules(excludes);
+    const events = await this.watcher?.drain();
+    const hadTop = this.top !== undefined;
+    let checkpoint: Checkpoint | undefined;
+    if (events) {
+      // Also before a walk, which cannot tell that a folder was replaced and needs a new watch.
+      for (const path of this.hardLinked) events.add(path);
+      const linksKnown = this.hardLinked.size;
+      checkpoint = await this.update(request, rules, events, "events");
+      // A new link may have been written through, and its other name is not known.
+      if (this.hardLinked.size > linksKnown || this.prefersWalk(request)) checkpoint = undefined;
+    } else {
+      this.startWatching(request);
+    }
+    if (!checkpoint) {
+      this.walkedAt = Date.now();
+      const touched = this.top ? await this.walker.findTouched(root, this.top) : new Touched();
+      checkpoint = await this.update(request, rules, touched, hadTop ? "stats" : "full");
+    }
+
+    const top = this.top as Folder;
+    if (top.files <= ALWAYS_WALKED) this.stopWatching();
+    if (checkpoint.filesRead > ALWAYS_WALKED) this.saveCache();
+    if (request.isStrict) this.refuseUnreadable();
+    return checkpoint;
+  }
+
+  private prefersWalk({ stepMs = 0 }: ScanRequest): boolean {
+    return stepMs > (this.top?.files ?? 0) * STEP_MS_PER_FILE || Date.now() - this.walkedAt > LONGEST_WITHOUT_WALK_MS;
+  }
+
+  private async update(
+    request: ScanRequest,
+    rules: IgnoreRules,
+    touched: Touched,
+    source: Checkpoint["source"],
+  ): Promise<Checkpoint> {
+    const { root, store, trees } = this.place;
+    if (this.top && !touched.isSelf && touched.below.size === 0) return { tree: this.top.hash, source, filesRead: 0 };
+    const survey = new Survey({
+      root,
+      trees,
+      coverage: request.coverage,
+      watcher: this.watcher,
+      isFromEvents: source === "events",
+      enforcesLimits: request.isStrict,
+      onProgress: (files) => this.onProgress({ phase: "finding", files }),
+    });
+    try {
+      const top = survey.run(this.top, touched, rules);
+      const total = survey.unreadFiles;
+      await store.write((batch) =>
+        seal(root, survey.drafts, batch, (files) => this.onProgress({ phase: "saving", files, total })),
+      );
+      // The step that ends with this checkpoint compares these trees next.
+      for (const { folder, old } of survey.drafts) if (old) for (const known of [old, folder]) trees.remember(known);
+      this.isCacheStale ||= total > 0 || top.hash !== this.top?.hash;
+      this.top = top;
+    } finally {
+      this.onProgress({ phase: "done", files: survey.unreadFiles });
+    }
+    for (const path of survey.hardLinked) this.hardLinked.add(path);
+    for (const { folder } of survey.drafts) if (folder.unreadable.length > 0) this.mayHaveUnreadable = true;
+    return { tree: this.top.hash, source, filesRead: survey.unreadFiles };
+  }
+
+  private refuseUnreadable(): void {
+    const folder = this.mayHaveUnreadable
+      ? allFolders(this.top as Folder).find(({ unreadable }) => unreadable.length > 0)
+      : undefined;
+    this.mayHaveUnreadable = folder !== undefined;
+    if (!folder) return;
+    const path = absolutePath(this.place.root, childPath(folder.path, folder.unreadable[0] as string));
+    throw new BelayError(
+      "UNREADABLE",
+      `Cannot read ${path} (permission denied), so it cannot be backed up. Make it readable, or list it in .gitignore or checkpoint.exclude`,
+    );
+  }
+
+  private startWatching({ coverage }: ScanRequest): void {
+    const { root, cacheFile } = this.place;
+    this.stopWatching();
+    if (!coverage.settings.watch || (this.top && this.top.files <= ALWAYS_WALKED)) return;
+    this.walker.prepare(this.top?.files ?? 0);
+    this.watcher = new Watcher(root, dirname(cacheFile));
+    for (const { path, names, stamps } of this.top ? allFolders(this.top) : []) {
+      this.watcher.watch(path);
+      for (let index = 0; index < names.length; index++) {
+        if (hasOtherLinks(stamps, index)) this.hardLinked.add(childPath(path, names[index] as string));
+      }
+    }
+  }
+
+  private stopWatching(): void {
+    this.watcher?.close();
+    this.watcher = undefined;
+    this.hardLinked = new Set();
+  }
+
+  saveCache(): void {
+    if (this.top && this.isCacheStale) saveStatCache(this.place.cacheFile, this.key, this.top);
+    this.isCacheStale = false;
+  }
+
+  close(): void {
+    this.stopWatching();
+    this.walker.close();
+    this.saveCache();
+  }
+}

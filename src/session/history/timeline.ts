@@ -1,0 +1,171 @@
+import { statSync } from "node:fs";
+import type { Change } from "../../files/entry.js";
+import { oneLine } from "../../text.js";
+import { Chain } from "../../transcript/chain.js";
+import { idOf, type Link, toLink } from "../../transcript/link.js";
+import {
+  contentOf,
+  isPrompt,
+  OWN_ENTRYPOINT,
+  REWIND,
+  type TranscriptRecord,
+  textOf,
+} from "../../transcript/records.js";
+import { type Located, scanRecords } from "../../transcript/scan.js";
+import {
+  EXPIRED,
+  IMPORTED,
+  PIN,
+  type RewindData,
+  STEP,
+  type StepBegin,
+  type StepEnd,
+  type StepResolved,
+} from "./records.js";
+
+const TURN_TEXT = 200;
+
+export interface Turn {
+  /** Its prompt's. */
+  uuid: string;
+  text: string;
+  timestamp: string | undefined;
+  /** Git's branch when it began; undefined outside a repository. */
+  branch: string | undefined;
+  offset: number;
+}
+
+export interface Step {
+  id: string;
+  turn: Turn;
+  /** Either record may be missing: the end after a crash, and any through damage. */
+  begin?: StepBegin;
+  end?: StepEnd;
+  resolved?: Change[];
+  /** Offsets in the transcript, which order the steps of one session. */
+  beganAt: number;
+  endedAt?: number;
+}
+
+export interface Rewind extends RewindData {
+  offset: number;
+  /** Where it left the conversation. */
+  leaf: string | null;
+  isRedone: boolean;
+}
+
+/** A session's turns, steps and rewinds, as its transcript tells them. It holds no message bodies. */
+export class Timeline {
+  /** In file order, on whichever branch. */
+  readonly turns = new Map<string, Turn>();
+  readonly steps = new Map<string, Step>();
+  readonly rewinds = new Map<string, Rewind>();
+  /** What lies before these offsets was imported, or has expired. */
+  importedAt = 0;
+  expired: { offset: number; days: unknown } | undefined;
+  isPinned = false;
+  /** The time of the last message, step or rewind, in milliseconds; 0 if none has one. */
+  lastActivity = 0;
+  private readonly links: Link[] = [];
+  private lastTurn: Turn | undefined;
+  private marksPrompts = false;
+  private lastOffset = -1;
+  private sizeRead = 0;
+
+  constructor(readonly file: string) {}
+
+  /** Reads what was appended since the last call. */
+  update(): this {
+    const { size } = statSync(this.file);
+    if (size === this.sizeRead) return this;
+    // From the last record on, since the line after it may have been only half written.
+    for (const located of scanRecords(this.file, { start: Math.max(this.lastOffset, 0) })) {
+      if (located.offset > this.lastOffset) this.add(located);
+      this.lastOffset = located.offset;
+    }
+    this.sizeRead = size;
+    return this;
+  }
+
+  chain(): Chain {
+    return new Chain(this.links);
+  }
+
+  isExpired(offset: number): boolean {
+    return offset < (this.expired?.offset ?? 0);
+  }
+
+  private add(located: Located): void {
+    const { record, offset } = located;
+    const link = toLink(located);
+    if (link) this.links.push(link);
+    if (link || record.type === STEP)
+      this.lastActivity = Math.max(this.lastActivity, Date.parse(record.timestamp ?? "") || 0);
+    if (record.type === "user") this.addPrompt(located);
+    else if (record.type === STEP && typeof record.stepId === "string")
+      this.addStep(record as StepBegin | StepEnd | StepResolved, offset);
+    else if (record.subtype === REWIND && record.rewind) this.addRewind(record, offset);
+    else if (record.type === IMPORTED) this.importedAt = offset;
+    else if (record.type === EXPIRED) this.expired = { offset, days: record.days };
+    else if (record.type === PIN) this.isPinned = record.isPinned === true;
+  }
+
+  private addPrompt(located: Located): void {
+    const { record, offset } = located;
+    const uuid = idOf(located);
+    const isOwn = record.entrypoint === OWN_ENTRYPOINT;
+    const isMarked = isOwn && record.promptId === uuid;
+    this.marksPrompts ||= isMarked;
+    // A program that calls `prompt` may append user messages in the middle of a turn too.
+    const startsTurn = isMarked || (!(isOwn && this.marksPrompts) && !record.isSidechain && isPrompt(record));
+    if (!startsTurn || this.turns.has(uuid)) return;
+    // Copied, since a slice would keep the whole prompt in memory.
+    const text = Buffer.from(oneLine(textOf(contentOf(record)), TURN_TEXT)).toString();
+    this.addTurn({ uuid, text, timestamp: record.timestamp, branch: record.gitBranch || undefined, offset });
+  }
+
+  private addTurn(turn: Turn): Turn {
+    this.turns.set(turn.uuid, turn);
+    this.lastTurn = turn;
+    return turn;
+  }
+
+  private addStep(record: StepBegin | StepEnd | StepResolved, offset: number): void {
+    const { stepId: id } = record;
+    if (record.phase !== "begin" && !Array.isArray(record.changes)) return;
+    const rewind = this.rewinds.get(id);
+    if (rewind && record.phase === "resolved") {
+      rewind.changes = record.changes;
+      return;
+    }
+    const step = this.steps.get(id) ?? { id, turn: this.turnOf(record, offset), beganAt: offset };
+    this.steps.set(id, step);
+    if (record.phase === "begin") step.begin = record;
+    else if (record.phase === "end") step.end = record;
+    else step.resolved = record.changes;
+    if (record.phase !== "begin") step.endedAt ??= offset;
+  }
+
+  /** A step whose prompt is damaged, or that never had one, still gets a turn to be rewound by. */
+  private turnOf(record: StepBegin | StepEnd | StepResolved, offset: number): Turn {
+    const known = record.turn ? this.turns.get(record.turn) : this.lastTurn;
+    const branch = record.phase === "resolved" ? undefined : record.head?.branch;
+    return (
+      known ??
+      this.addTurn({ uuid: record.turn ?? record.stepId, text: "", timestamp: record.timestamp, branch, offset })
+    );
+  }
+
+  private addRewind(record: TranscriptRecord, offset: number): void {
+    const data = record.rewind as RewindData;
+    if (!Array.isArray(data.changes) || this.rewinds.has(data.id)) return;
+    this.rewinds.set(data.id, { ...data, offset, leaf: record.parentUuid ?? null, isRedone: false });
+    const redone = this.rewinds.get(data.redoes ?? "");
+    if (redone) redone.isRedone = true;
+  }
+
+  /** The rewinds whose effect stands, oldest first. */
+  standingRewinds(): Rewind[] {
+    return [...this.rewinds.values()].filter((rewind) => !rewind.redoes && !rewind.isRedone);
+  }
+}

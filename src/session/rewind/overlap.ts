@@ -1,0 +1,85 @@
+import { type Change, sameState } from "../../files/entry.js";
+import { isWithin } from "../../files/paths.js";
+import { MissingContent } from "../../files/store/store.js";
+import { sessionFile } from "../../transcript/layout.js";
+import type { Activity } from "../history/activity.js";
+import type { ProjectHistory } from "../history/project-history.js";
+import { outcomeChanges } from "../history/step-changes.js";
+import type { Timeline } from "../history/timeline.js";
+import { isHeldBy } from "../holder.js";
+import type { Reversal } from "./types.js";
+
+/** Tells a workspace step's own changes from those that other sessions made while it ran. */
+export class Overlaps {
+  private readonly activities: Map<string, Activity>;
+  private readonly others: Activity[];
+
+  constructor(
+    private readonly history: ProjectHistory,
+    timeline: Timeline,
+  ) {
+    this.activities = history.activity.all();
+    // By step and not by session, because a fork has its parent's steps.
+    this.others = [...this.activities.values()].filter(
+      ({ stepId }) => !timeline.steps.has(stepId) && !timeline.rewinds.has(stepId),
+    );
+  }
+
+  /** The step's changes, less other sessions' edits of known paths, and in doubt where that cannot be told. */
+  ownChanges(stepId: string, changes: Change[]): Reversal[] {
+    const own = this.activities.get(stepId);
+    const overlapping = own && changes.length > 0 ? this.others.filter((other) => this.ranDuring(other, own)) : [];
+    if (overlapping.length === 0) return changes;
+    const remaining = new Map(changes.map((change): [string, Reversal & Change] => [change.path, { ...change }]));
+    for (const other of overlapping) if (other.paths) this.subtract(other, remaining);
+    for (const other of overlapping) if (!other.paths) this.doubtShared(other, remaining);
+    return [...remaining.values()];
+  }
+
+  private ranDuring(other: Activity, own: Activity): boolean {
+    if (other.beganAt > (own.endedAt ?? Number.POSITIVE_INFINITY)) return false;
+    if (other.endedAt !== undefined) return other.endedAt > own.beganAt;
+    const session = { id: other.sessionId, file: sessionFile(this.history.folder, other.sessionId) };
+    return other.beganAt > own.beganAt || isHeldBy(this.history.workspace.home, session, other.pid);
+  }
+
+  private subtract({ outcome, paths = [] }: Activity, remaining: Map<string, Reversal & Change>): void {
+    if (!outcome) {
+      for (const own of remaining.values()) if (paths.some((path) => isWithin(own.path, path))) own.doubt = "overlap";
+      return;
+    }
+    for (const edit of outcome.changes) {
+      const own = remaining.get(edit.path);
+      if (!own || isInSequence(own, edit)) continue;
+      if (sameState(own.before, edit.before)) own.before = edit.after;
+      else if (sameState(own.after, edit.after)) own.after = edit.before;
+      else own.doubt = "overlap";
+      if (sameState(own.before, own.after)) remaining.delete(own.path);
+    }
+  }
+
+  private doubtShared(other: Activity, remaining: Map<string, Reversal & Change>): void {
+    const theirs = this.changesOf(other);
+    for (const own of remaining.values()) {
+      const seen = theirs?.get(own.path);
+      if (!theirs || (seen && !isInSequence(own, seen))) own.doubt = "overlap";
+    }
+  }
+
+  /** Undefined if they are not known, so that it may have seen any. */
+  private changesOf({ outcome }: Activity): Map<string, Change> | undefined {
+    try {
+      return (
+        outcome && new Map(outcomeChanges(outcome, this.history.workspace.trees).map((change) => [change.path, change]))
+      );
+    } catch (error) {
+      if (error instanceof MissingContent) return undefined;
+      throw error;
+    }
+  }
+}
+
+/** Whether one change was complete before the other began, so that neither holds the other. */
+function isInSequence(one: Change, other: Change): boolean {
+  return sameState(one.before, other.after) || sameState(one.after, other.before);
+}
