@@ -1,0 +1,48 @@
+import { existsSync, readFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { listFolder } from "../disk/read.js";
+import { isTemporary, remove, replaceFile, syncFolder } from "../disk/write.js";
+import type { HomeScope } from "../scope.js";
+import { removePrompts } from "./history.js";
+import { checkName, checkWritable, shellFolders } from "./paths.js";
+import { planFile } from "./plans.js";
+
+/** The files and folders that hold these sessions' todos, plans and shell state. */
+export function sessionFiles(home: HomeScope, ids: string[]): string[] {
+  const wanted = new Set(ids);
+  const todos = join(home.dir, "todos");
+  return [
+    ...listFolder(todos).flatMap((name) => (wanted.has(name.split("-agent-")[0] ?? "") ? [join(todos, name)] : [])),
+    ...ids.flatMap((id) => [planFile(home, id), ...Object.values(shellFolders(home, id))]).filter(existsSync),
+  ];
+}
+
+/** For expiry: removes todos, plans and shell state, and keeps the prompts. */
+export function removeSessionFiles(home: HomeScope, ids: string[]): void {
+  checkWritable(home);
+  const paths = sessionFiles(home, ids);
+  for (const path of paths) remove(path);
+  for (const folder of new Set(paths.map(dirname))) syncFolder(folder);
+}
+
+/** Removes all that this layer holds of one session or several: their files and their prompts. */
+export async function removeSession(home: HomeScope, id: string | string[]): Promise<void> {
+  removeSessionFiles(home, [id].flat());
+  await removePrompts(home, "sessionId", [id].flat());
+}
+
+export function removeProjectPrompts(home: HomeScope, root: string): Promise<void> {
+  return removePrompts(home, "project", [root]);
+}
+
+/** For a fork: gives session `to` its own copy of the todos, plan and shell state of `from`. */
+export function copySessionFiles(home: HomeScope, from: string, to: string): void {
+  checkWritable(home);
+  const folders = Object.values(shellFolders(home, from));
+  checkName(to, "session id");
+  for (const path of sessionFiles(home, [from])) {
+    const target = join(dirname(path), path.slice(dirname(path).length).replaceAll(from, to));
+    const names = folders.includes(path) ? listFolder(path).filter((name) => !isTemporary(name)) : [""];
+    for (const name of names) replaceFile(join(target, name), readFileSync(join(path, name)));
+  }
+}
