@@ -6,9 +6,9 @@ import { ifExists, listFolder, parseJson, readRange, withFile } from "../disk/re
 import { isTemporary, remove, replaceFile } from "../disk/write.js";
 import { BelayError } from "../errors.js";
 import type { HomeScope } from "../scope.js";
+import { requireWritable } from "../settings/files.js";
 import { plural, truncate } from "../text.js";
 import { updateHomeIndex } from "./home-index.js";
-import { checkWritable } from "./paths.js";
 
 export interface NewPrompt {
   text: string;
@@ -121,7 +121,7 @@ export async function moveProjectPrompts(home: HomeScope, from: string, to: stri
 }
 
 function locked(home: HomeScope, work: (file: string) => Promise<void>): Promise<void> {
-  checkWritable(home);
+  requireWritable(home);
   return withLock(join(home.dir, "history.lock"), () => work(join(home.dir, HISTORY)));
 }
 

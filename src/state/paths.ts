@@ -11,10 +11,6 @@ export function checkName(name: string, what: string): string {
   );
 }
 
-export function checkWritable(home: HomeScope): void {
-  if (home.readOnly) throw new BelayError("READ_ONLY", `${home.dir} is open only for reading`);
-}
-
 /** Where a session's shell keeps its variables, and its functions and aliases. */
 export function shellFolders(home: HomeScope, sessionId: string): { variables: string; definitions: string } {
   checkName(sessionId, "session id");

@@ -4,9 +4,10 @@ import { ifExists, listFolder } from "../disk/read.js";
 import { replaceFile } from "../disk/write.js";
 import { BelayError } from "../errors.js";
 import type { HomeScope } from "../scope.js";
-import { MAX_TEXT_FILE_BYTES, readText } from "../settings/text-file.js";
+import { requireWritable } from "../settings/files.js";
+import { readText } from "../settings/text-file.js";
 import { oneLine } from "../text.js";
-import { checkName, checkWritable } from "./paths.js";
+import { checkName } from "./paths.js";
 
 export interface Plan {
   /** A session's plan has that session's id as its name. */
@@ -18,13 +19,15 @@ export interface Plan {
   text: string;
 }
 
+const MAX_PLAN_BYTES = 1_000_000;
+
 export function planFile(home: HomeScope, name: string): string {
   return join(home.dir, "plans", `${checkName(name, "plan name")}.md`);
 }
 
 export function writePlan(home: HomeScope, name: string, text: string): void {
-  checkWritable(home);
-  if (Buffer.byteLength(text) > MAX_TEXT_FILE_BYTES) throw new BelayError("LIMIT_EXCEEDED", "A plan may hold 10 MB");
+  requireWritable(home);
+  if (Buffer.byteLength(text) > MAX_PLAN_BYTES) throw new BelayError("LIMIT_EXCEEDED", "A plan may hold 1 MB at most");
   replaceFile(planFile(home, name), text);
 }
 

@@ -3,8 +3,9 @@ import { dirname, join } from "node:path";
 import { listFolder } from "../disk/read.js";
 import { isTemporary, remove, replaceFile, syncFolder } from "../disk/write.js";
 import type { HomeScope } from "../scope.js";
+import { requireWritable } from "../settings/files.js";
 import { removePrompts } from "./history.js";
-import { checkName, checkWritable, shellFolders } from "./paths.js";
+import { checkName, shellFolders } from "./paths.js";
 import { planFile } from "./plans.js";
 
 /** The files and folders that hold these sessions' todos, plans and shell state. */
@@ -19,7 +20,7 @@ export function sessionFiles(home: HomeScope, ids: string[]): string[] {
 
 /** For expiry: removes todos, plans and shell state, and keeps the prompts. */
 export function removeSessionFiles(home: HomeScope, ids: string[]): void {
-  checkWritable(home);
+  requireWritable(home);
   const paths = sessionFiles(home, ids);
   for (const path of paths) remove(path);
   for (const folder of new Set(paths.map(dirname))) syncFolder(folder);
@@ -37,7 +38,7 @@ export function removeProjectPrompts(home: HomeScope, root: string): Promise<voi
 
 /** For a fork: gives session `to` its own copy of the todos, plan and shell state of `from`. */
 export function copySessionFiles(home: HomeScope, from: string, to: string): void {
-  checkWritable(home);
+  requireWritable(home);
   const folders = Object.values(shellFolders(home, from));
   checkName(to, "session id");
   for (const path of sessionFiles(home, [from])) {

@@ -3,8 +3,9 @@ import { listFolder, parseJson, readIfExists } from "../disk/read.js";
 import { replaceFile } from "../disk/write.js";
 import { BelayError } from "../errors.js";
 import type { HomeScope } from "../scope.js";
+import { requireWritable } from "../settings/files.js";
 import { isObject } from "../settings/json.js";
-import { checkName, checkWritable } from "./paths.js";
+import { checkName } from "./paths.js";
 
 const STATUSES = ["pending", "in_progress", "completed"] as const;
 const PRIORITIES = ["high", "medium", "low"] as const;
@@ -33,7 +34,7 @@ export function checkTodos(todos: unknown): Todo[] {
 }
 
 export function writeTodos(home: HomeScope, sessionId: string, todos: NewTodo[], agentId = sessionId): Todo[] {
-  checkWritable(home);
+  requireWritable(home);
   const checked = checkTodos(todos);
   replaceFile(todoFile(home, sessionId, agentId), `${JSON.stringify(checked, null, 2)}\n`);
   return checked;

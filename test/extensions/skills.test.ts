@@ -19,7 +19,7 @@ describe("which skills count", () => {
       ".claude/commands/web/d.md": "# Heading\n\nFirst\nparagraph.\n\nSecond.",
       ".claude/skills/README.md": "not a skill",
       ".belay/skills/a/SKILL.md": skill("belay a"),
-      ".belay/skills/b/SKILL.md": skill("belay b"),
+      ".belay/skills/b/SKILL.md": skill(">\n  belay b"),
     });
     writeFiles(box.dir, { "skills/a/SKILL.md": skill("user a"), "commands/c.md": "command c" });
     expect(box.belay(["skills", "--json"]).json()).toMatchObject([

@@ -44,7 +44,8 @@ describe("state between commands", () => {
     ["(exit 5); exit", 5],
     ["set -eu; false; A=late", 1],
     ["set -u; echo $MISSING", 127],
-    ["f() { exit 4; }; f", 4],
+    ["g() { local A=inner; exit 4; }; f() { local A=outer; g; }; f", 4],
+    ["f() { local A=inner; false; }; set -e; f", 1],
     ["trap 'echo bye' EXIT", 0],
     ["trap 'echo bye' EXIT; exit 6", 6],
     ["trap 'echo bye' EXIT; set -e; false", 1],
@@ -140,6 +141,11 @@ describe("the process", () => {
     });
     expect(seen).toEqual({ stdout: "out\n", stderr: "err\n" });
     expect(result).toMatchObject({ ...seen, exitCode: 0 });
+  });
+
+  it("counts lines from the command's first", async () => {
+    const { run } = await setUp();
+    expect((await run("true\nmissing")).stderr).toMatch(/line 2: missing: command not found/);
   });
 
   it("takes a long command, and keeps the start and end of long output", async () => {

@@ -48,7 +48,8 @@ describe("history", () => {
     }
     await writers;
     expect(new Set(await texts({ limit: 0 })).size).toBe(60);
-    expect((await readHomeIndex(home.scope)).recentPrompts).toHaveLength(20);
+    await state.addPrompt({ text: "last", project: "/kept" });
+    expect((await readHomeIndex(home.scope)).recentPrompts.map(({ text }) => text)).toEqual(await texts());
   });
 
   it("reads around a torn line, reports it, and keeps its bytes", async () => {

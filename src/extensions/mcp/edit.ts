@@ -6,7 +6,6 @@ import { type JsonObject, valueAt } from "../../settings/json.js";
 import { readJsonc } from "../../settings/jsonc-file.js";
 import { isTrusted, projectEntry, readHomeIndex, updateHomeIndex } from "../../state/home-index.js";
 import { orSkip } from "../context.js";
-import { isWithin } from "../paths.js";
 import { checkConfig, type NewMcpConfig } from "./config.js";
 import { type McpScope, projectFile } from "./servers.js";
 
@@ -74,8 +73,8 @@ async function changeServer(
 ): Promise<void> {
   if (checkScope(scope) === "project") {
     const file = projectFile(root);
-    if (!isWithin(root, linkTarget(file)) && !(await isTrusted(home, root))) {
-      throw new BelayError("INVALID_INPUT", `${file} links outside the project; run \`belay trust\` to write it`);
+    if (linkTarget(file) !== file && !(await isTrusted(home, root))) {
+      throw new BelayError("UNSAFE_WORKSPACE", `${file} is a link; run \`belay trust\` to write it`);
     }
     await editJsoncFile(home, file, ["mcpServers", name], change);
     return;

@@ -5,6 +5,7 @@ import { BelayError } from "../../errors.js";
 import type { HomeScope, ProjectScope } from "../../scope.js";
 import { changeSetting } from "../../settings/change.js";
 import type { FileScope } from "../../settings/types.js";
+import { isTrusted } from "../../state/home-index.js";
 import { type Context, loadContext } from "../context.js";
 import { describePlugin, type PluginInfo } from "./active.js";
 import { readDefinition } from "./manifest.js";
@@ -167,7 +168,12 @@ async function saveEnabled(
   enabled: boolean | undefined,
   scope: FileScope,
 ): Promise<void> {
-  await changeSetting({ home, root, scope }, ["enabledPlugins", id], () => enabled);
+  await changeSetting(
+    { home, root, trusted: await isTrusted(home, root) },
+    scope,
+    ["enabledPlugins", id],
+    () => enabled,
+  );
 }
 
 async function describeAfter(

@@ -45,7 +45,6 @@ const catalogShape = z.object(
 
 const pluginShape = z.object(
   {
-    name: z.optional(text),
     version: z.nullish(z.union([text, z.number()], "text")),
     description: z.nullish(text),
     defaultEnabled: onOff,
@@ -68,7 +67,6 @@ export async function readDefinition(folder: string, id: string, rawEntry: JsonO
   const file = findWithin(folder, MANIFEST);
   const manifest = file ? checkShape(pluginShape, await readJsonc(file), file) : {};
   const entry = checkShape(pluginShape, rawEntry, `The marketplace's entry for ${id}`);
-  if (manifest.name !== undefined) checkName(manifest.name, "plugin name");
   if (entry.strict === false && (manifest.skills ?? manifest.commands ?? manifest.mcpServers)) {
     const problem = `its entry has "strict": false, so ${join(folder, MANIFEST)} may not list parts too`;
     throw new BelayError("INVALID_INPUT", `${id} cannot be loaded: ${problem}`);
@@ -81,7 +79,7 @@ export async function readDefinition(folder: string, id: string, rawEntry: JsonO
   const skills = [...(listsAllSkills ? [] : standard("skills")), ...listed("skills")];
   const version = manifest.version ?? entry.version ?? undefined;
   return {
-    version: version === undefined ? undefined : checkName(String(version), "plugin version"),
+    version: version === undefined ? undefined : checkName(String(version), `plugin version for ${id}`),
     description: manifest.description ?? entry.description ?? "",
     defaultEnabled: entry.defaultEnabled ?? manifest.defaultEnabled ?? true,
     skills: skills.length === 0 && findWithin(folder, "SKILL.md") ? standard(".") : skills,

@@ -4,7 +4,7 @@ import { listFolder } from "../../disk/read.js";
 import { isTemporary } from "../../disk/write.js";
 import { BelayError, explain } from "../../errors.js";
 import type { HomeScope } from "../../scope.js";
-import { checkWritable } from "../../state/paths.js";
+import { requireWritable } from "../../settings/files.js";
 import { isWithin } from "../paths.js";
 import { checkoutFolder } from "./git.js";
 import { installedFolder, pluginsPath, readInstalled, readMarketplaces, readRepositories } from "./registry.js";
@@ -15,7 +15,7 @@ import { discardFolder } from "./tree.js";
  * so whatever no file names afterwards is an old version or the remains of a failure, and goes.
  */
 export function changePlugins<T>(home: HomeScope, change: () => Promise<T>): Promise<T> {
-  checkWritable(home);
+  requireWritable(home);
   return withLock(pluginsPath(home, ".lock"), async () => {
     try {
       return await change();

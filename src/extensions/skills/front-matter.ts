@@ -49,13 +49,13 @@ function splitFields(block: string): [key: string, source: string][] {
 }
 
 async function yamlValue(source: string): Promise<string | string[] | undefined> {
-  const { parse } = await import("yaml");
-  try {
-    const { value } = parse(`value: ${source}`, { schema: "failsafe", logLevel: "error" });
-    return [value].flat().every((item) => typeof item === "string") ? value : undefined;
-  } catch {
-    return undefined;
-  }
+  // Bundled, this CommonJS package has only a default export.
+  const { default: yaml } = await import("yaml");
+  const document = yaml.parseDocument(`value: ${source}`, { schema: "failsafe" });
+  if (document.errors.length > 0) return undefined;
+  const node = document.get("value", true);
+  if (yaml.isScalar(node)) return String(node.value);
+  return yaml.isSeq(node) && node.items.every(yaml.isScalar) ? node.items.map(String) : undefined;
 }
 
 /** `# note` is a comment, but `#12` is text. */

@@ -53,8 +53,16 @@ __belay_report() {
     done
     builtin shopt -u nocasematch
     IFS=$'\\n'
+    __belay_caller=
+    for __belay_name in "\${FUNCNAME[@]}"; do
+      case $__belay_name in __belay_report | exit) ;; *) __belay_caller=$__belay_name ;; esac
+    done
     for __belay_name in ${EVERY_NAME}; do
       case $__belay_name in ${BASH_OWN_NAMES}) continue ;; esac
+      # After an exit from within a function, its locals hide the real variables. Mark the global, and unset down to it.
+      if [[ $__belay_caller ]] && builtin declare -gt $__belay_name; then
+        while [[ $(builtin declare -p $__belay_name) =~ ^declare\\ -[^t\\ ]*\\  ]]; do builtin unset -v $__belay_name || break; done
+      fi
       __belay_keys=() __belay_values=()
       builtin eval "__belay_keys=(\\"\\\${!$__belay_name[@]}\\") __belay_values=(\\"\\\${$__belay_name[@]}\\")"
       builtin printf 'variable\\0%s\\0' $__belay_name
@@ -75,11 +83,18 @@ __belay_report() {
 }`;
 
 /**
- * Reads the command from descriptor 3, loads the snapshot files given as arguments, runs the command, and reports on
+ * Reads the command from descriptor 3, loads the snapshot files, runs the command, and reports on
  * the same descriptor. `inherited` holds names only: no value is put where `ps` would show it.
  */
-export function driverScript(inherited: string[]): string {
+export function driverArguments(inherited: string[], files: string[]): string[] {
+  // On one line, so that bash's messages count lines from the command's first.
+  const main = 'eval "$1"; builtin eval "$__belay_command"; { exit; } 2>/dev/null';
+  return ["-c", main, "bash", setUp(inherited), ...files];
+}
+
+function setUp(inherited: string[]): string {
   return `{
+shift
 exec ${CHANNEL}<&3 3<&-
 IFS= read -r -d '' __belay_command <&${CHANNEL} || exit 1
 # These helpers outlive the SIGTERM that ends the command. The first ends the group if Belay dies. The others make
@@ -97,8 +112,6 @@ builtin shopt -s expand_aliases
 exit() { { builtin local __belay_status=$?; __belay_report; } 2>/dev/null; builtin exit "\${1-$__belay_status}"; }
 builtin trap '{ [[ $- != *e* ]] || __belay_report; } 2>/dev/null' ERR
 builtin trap '{ __belay_report; } 2>/dev/null' EXIT
-builtin eval "$__belay_command"
-{ exit; } 2>/dev/null
 }`;
 }
 

@@ -2,10 +2,10 @@ import { existsSync, statSync } from "node:fs";
 import { ifExists } from "../../disk/read.js";
 import { BelayError } from "../../errors.js";
 import type { ProjectScope } from "../../scope.js";
-import { checkWritable } from "../paths.js";
+import { requireWritable } from "../../settings/files.js";
 import { type BashJob, type BashOutcome, runBash } from "./bash-process.js";
 import { BoundedText } from "./bounded-text.js";
-import { driverScript, parseReport, quote } from "./driver.js";
+import { driverArguments, parseReport, quote } from "./driver.js";
 import { hasSecretName, Inherited } from "./inherited.js";
 import { Snapshots } from "./snapshots.js";
 
@@ -47,7 +47,7 @@ export class Shell {
     sessionId: string,
     env: Record<string, string | undefined>,
   ) {
-    checkWritable(scope.home);
+    requireWritable(scope.home);
     this.snapshots = new Snapshots(scope.home, sessionId, scope.root);
     // OLDPWD belongs to the shell that started Belay.
     this.env = { ...env, OLDPWD: undefined };
@@ -121,8 +121,7 @@ export class Shell {
     { flags, files }: { flags: string[]; files: string[] },
     job: Pick<BashJob, "cwd" | "timeout" | "signal" | "onOutput">,
   ): Promise<BashOutcome> {
-    const script = driverScript([...this.inherited.values.keys()]);
-    const args = ["--noprofile", "--norc", ...flags, "-c", script, "bash", ...files];
+    const args = ["--noprofile", "--norc", ...flags, ...driverArguments([...this.inherited.values.keys()], files)];
     return runBash({ ...job, args, env: { ...this.env, PWD: job.cwd }, input: `${command}\0` });
   }
 }
