@@ -6,7 +6,7 @@ import { MAX_ENTRIES } from "../../src/permissions/paths/file-system.js";
 import { nameTest } from "../../src/permissions/paths/glob.js";
 import { MAX_RULE_LENGTH } from "../../src/permissions/rules/rule.js";
 import { matchesWildcard } from "../../src/permissions/rules/wildcard.js";
-import { MAX_COMMAND_LENGTH, MAX_NESTING, MAX_PARTS } from "../../src/permissions/shell/script.js";
+import { MAX_COMMAND_LENGTH, MAX_NESTING, MAX_PARTS, MAX_WORDS } from "../../src/permissions/shell/script.js";
 import { expectDecisions, withRules } from "./support.js";
 
 const RUNS = Number(process.env.BELAY_TEST_RUNS ?? 1);
@@ -105,6 +105,7 @@ test("input past a limit asks", async () => {
     ask: [
       nested(MAX_NESTING + 1),
       "a;".repeat(MAX_PARTS + 1),
+      "{a,b} ".repeat(MAX_WORDS / 2 + 1),
       "a".repeat(MAX_COMMAND_LENGTH + 1),
       ...openers.map((text) => text.repeat(3000)),
     ],

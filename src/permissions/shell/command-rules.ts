@@ -2,8 +2,8 @@ import { nameTest } from "../paths/glob.js";
 import type { Rule } from "../rules/rule.js";
 import { escapeWildcard } from "../rules/wildcard.js";
 import { byRule, mightBreak, quoted, type Verdict } from "../verdict.js";
+import type { Invocation } from "./parts.js";
 import { withoutGlobalOptions } from "./programs/git.js";
-import type { Invocation } from "./script.js";
 import { isUnknown, plainWord, UNKNOWN_WORD, type Word } from "./word.js";
 import { programOf } from "./wrappers.js";
 

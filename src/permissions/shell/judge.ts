@@ -7,8 +7,9 @@ import { isBare, type ToolRules } from "../rules/rule-set.js";
 import { ask, byRule, type Context, mightBreak, pass, quoted, type Verdict } from "../verdict.js";
 import { asTyped, restrictionOnCommand, ruleAllowing, ruleFor } from "./command-rules.js";
 import { FileJudge } from "./files.js";
+import type { Invocation, Redirection, Script } from "./parts.js";
 import { usageOf } from "./programs/index.js";
-import { type Invocation, type Redirection, readScript, type Script } from "./script.js";
+import { readScript } from "./script.js";
 import { programOf } from "./wrappers.js";
 
 /** A longer command is too much to take in at a glance, so only a rule for the whole tool approves it. */

@@ -1,5 +1,14 @@
-import { type AndOr, type Command, forEachChild, parse, type Redirect, type SyntaxNode } from "unbash";
+import {
+  type AndOr,
+  type Command,
+  type CommandArgument,
+  forEachChild,
+  parse,
+  type Redirect,
+  type SyntaxNode,
+} from "unbash";
 import { either, type Folders, foldersAfter } from "./folders.js";
+import type { Invocation, Place, Script } from "./parts.js";
 import { evaluatesValue, isSafeVariable, isScriptVariable, variableSetBy } from "./variables.js";
 import { isComputed, plainWord, readWords, UNKNOWN_WORD, type Word } from "./word.js";
 import { programOf, unwrap } from "./wrappers.js";
@@ -7,36 +16,9 @@ import { programOf, unwrap } from "./wrappers.js";
 export const MAX_COMMAND_LENGTH = 100_000;
 export const MAX_NESTING = 16;
 export const MAX_PARTS = 1000;
+export const MAX_WORDS = 10_000;
 
-interface Place {
-  folders: Folders;
-  /** It is run by another command, such as `sudo`. That one needs the approval, but restrictions reach both. */
-  isInner: boolean;
-}
-
-export interface Invocation extends Place {
-  words: Word[];
-  /** The assignments and transparent wrappers that were typed before the words. */
-  lead: Word[];
-  setsUnsafeVariable: boolean;
-}
-
-export interface Redirection extends Place {
-  target: Word;
-  writes: boolean;
-}
-
-/** A command line, taken apart into everything that it may do. */
-export interface Script {
-  invocations: Invocation[];
-  redirections: Redirection[];
-  /** Pipelines, lists and redirected commands, for rules that span an operator. */
-  phrases: string[];
-  /** Syntax that changes what later commands mean, or that runs text which is not in sight. */
-  hazards: { description: string; hidesCommands: boolean }[];
-  /** Why the line could not be read in full. */
-  flaw?: string;
-}
+const TOO_DEEP = "it is nested too deeply";
 
 /** Where the shell may be after a piece of syntax. */
 interface Outcome {
@@ -56,9 +38,19 @@ export function readScript(source: string, cwd: string, userHome: string): Scrip
   } catch (error) {
     // The parser is recursive, and some nesting overflows the stack before any limit is seen.
     if (!(error instanceof RangeError)) throw error;
-    reader.script.flaw = "it is nested too deeply";
+    reader.script.flaw = TOO_DEEP;
   }
   return reader.script;
+}
+
+/** The parser takes seconds to give up on thousands of open substitutions, so they are counted first. */
+function isHopelesslyNested(source: string): boolean {
+  let depth = 0;
+  for (const [token] of source.matchAll(/[$<>]\(|\)/g)) {
+    depth = Math.max(0, depth + (token === ")" ? -1 : 1));
+    if (depth > 256) return true;
+  }
+  return false;
 }
 
 function unmoved({ folders }: Place): Outcome {
@@ -69,6 +61,7 @@ class ScriptReader {
   readonly script: Script = { invocations: [], redirections: [], phrases: [], hazards: [] };
 
   private charactersLeft = MAX_COMMAND_LENGTH;
+  private wordsLeft = MAX_WORDS;
 
   constructor(private readonly userHome: string) {}
 
@@ -77,6 +70,7 @@ class ScriptReader {
     this.charactersLeft -= source.length;
     if (this.charactersLeft < 0) this.script.flaw ??= `it is longer than ${MAX_COMMAND_LENGTH} characters`;
     else if (source.includes("\0")) this.script.flaw ??= "it holds a NUL character";
+    else if (isHopelesslyNested(source)) this.script.flaw ??= TOO_DEEP;
     else {
       const outcome = this.visit(parse(source), { ...frame, source });
       if (!this.isPastLimits(frame)) return outcome;
@@ -106,6 +100,8 @@ class ScriptReader {
       case "ArithmeticCommandExpansion":
       case "ArithmeticExpansion":
       case "ParameterExpansion": {
+        // The line asks already, and each further level would be parsed anew.
+        if (this.script.flaw) return unmoved(frame);
         const outcome = this.visitChildren(node, { ...frame, depth: frame.depth + 1 });
         // `${ command; }` runs in the shell itself.
         return node.type === "CommandExpansion" && node.text.startsWith("${") ? outcome : unmoved(frame);
@@ -123,7 +119,7 @@ class ScriptReader {
 
   private isPastLimits({ depth }: Frame): boolean {
     const { script } = this;
-    if (depth > MAX_NESTING) script.flaw ??= "it is nested too deeply";
+    if (depth > MAX_NESTING) script.flaw ??= TOO_DEEP;
     const isTooLong = script.invocations.length + script.redirections.length > MAX_PARTS;
     if (isTooLong) script.flaw ??= `it has more than ${MAX_PARTS} parts`;
     return isTooLong || depth > MAX_NESTING;
@@ -169,10 +165,17 @@ class ScriptReader {
       return unmoved(frame);
     }
     const { folders, isInner } = frame;
-    const words = [node.name, ...node.args].flatMap((word) => readWords(word, this.userHome));
+    const words = [node.name, ...node.args].flatMap((word) => this.wordsOf(word));
     const lead = assignments.map(({ text }) => plainWord(text));
     const setsUnsafeVariable = assignments.some(({ name }) => !isSafeVariable(name));
     return this.invoke({ words, lead, setsUnsafeVariable, folders, isInner }, node, frame);
+  }
+
+  private wordsOf(typed: CommandArgument): Word[] {
+    const words = this.wordsLeft < 0 ? [] : readWords(typed, this.userHome);
+    this.wordsLeft -= words.length;
+    if (this.wordsLeft < 0) this.script.flaw ??= `it has more than ${MAX_WORDS} words`;
+    return words;
   }
 
   private invoke(invocation: Invocation, node: Command, frame: Frame): Outcome {
@@ -199,7 +202,7 @@ class ScriptReader {
   }
 
   private noteRedirect({ operator, target: typed }: Redirect, { folders, isInner }: Frame): void {
-    for (const target of typed ? readWords(typed, this.userHome) : []) {
+    for (const target of typed ? this.wordsOf(typed) : []) {
       const namesDescriptor = operator.endsWith("&") && /^(\d+-?|-)$/.test(target.value);
       if (!namesDescriptor) this.script.redirections.push({ target, writes: operator.includes(">"), folders, isInner });
     }
