@@ -216,3 +216,10 @@ test("removing a vital folder always asks", async () => {
   permissions.mode = "bypassPermissions";
   expectDecisions(bash, wanted);
 });
+
+test("stray and pasted spaces do not disarm a rule", async () => {
+  const { bash } = await withRules({
+    deny: [" Bash( a  b * ) ", "Bash(c\u00a0d\u00a0*)", "Bash(e\tf)", "Bash(echo 'g  h')"],
+  });
+  expectDecisions(bash, { deny: ["a b", "c d x", "e f", "echo 'g  h'"], allow: ["echo 'g h'"] });
+});

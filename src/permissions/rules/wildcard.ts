@@ -36,7 +36,9 @@ export class LinePattern {
   private readonly withoutArguments: Wildcard | undefined;
 
   constructor(specifier: string) {
-    const text = specifier.replace(/ ?:\*$/, " *");
+    // Between plain words, a tab or a pasted no-break space means a space. Elsewhere it may be part of the command.
+    const spaced = /['"\\;|&<>(#\n]/.test(specifier) ? specifier : specifier.replace(/\s+/g, " ");
+    const text = spaced.replace(/ ?:\*$/, " *");
     this.pieces = parseWildcard(text);
     this.withoutArguments = text.endsWith(" *") ? parseWildcard(text.slice(0, -2)) : undefined;
     this.head = (this.withoutArguments ?? this.pieces)[0] ?? "";

@@ -97,12 +97,10 @@ class ShellJudge {
       const own = isEdit ? pass(`${subject} is allowed in acceptEdits mode`, "mode") : pass(`${subject} only reads`);
       return [...objections, own, ...accesses.flatMap((access) => approvalOf(access, this.context))];
     }
-    const why =
-      this.context.mode === "plan"
-        ? "it may change files, and this is plan mode"
-        : needsExactRule
-          ? "only an exact rule can allow it"
-          : "no rule allows it";
+    let why = "no rule allows it";
+    if (isAway) why = "git may run in another repository, whose configuration can start programs";
+    if (usage.needsExactRule) why = "only an exact rule can allow it";
+    if (this.context.mode === "plan") why = "it may change files, and this is plan mode";
     return [...objections, ask(`${subject} needs approval: ${why}`, { remedy: ruleFor(invocation, needsExactRule) })];
   }
 
