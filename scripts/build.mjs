@@ -1,6 +1,7 @@
 // Bundles the library, the command line and their pure-JavaScript dependencies into dist/.
 import { execFileSync } from "node:child_process";
-import { chmodSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { chmodSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { basename } from "node:path";
 import { fileURLToPath } from "node:url";
 import { build } from "esbuild";
 import { licenceNotices } from "./licence-notices.mjs";
@@ -17,10 +18,20 @@ const common = {
   logLevel: "warning",
 };
 
+const published = Object.values(manifest.exports)
+  .filter((entry) => entry.types)
+  .map((entry) => ({
+    in: entry.types.replace("dist/types", "src").replace(".d.ts", ".ts"),
+    out: basename(entry.default, ".js"),
+  }));
+const workers = readdirSync("src", { recursive: true })
+  .filter((file) => file.endsWith("-worker.ts"))
+  .map((file) => ({ in: `src/${file}`, out: basename(file, ".ts") }));
+
 rmSync("dist", { recursive: true, force: true });
 const { metafile } = await build({
   ...common,
-  entryPoints: { index: "src/index.ts", cli: "src/cli/main.ts", "walk-worker": "src/files/scan/walk-worker.ts" },
+  entryPoints: [...published, ...workers, { in: "src/cli/main.ts", out: "cli" }],
   // Chunks lie beside the entries, so that any module finds a worker or an asset by its own URL.
   outdir: "dist",
   format: "esm",

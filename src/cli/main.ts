@@ -1,13 +1,17 @@
 import { Command } from "commander";
 import { codeOf } from "../errors.js";
 import { VERSION } from "../version.js";
+import { addAgentCommands } from "./agent/commands.js";
+import { addCatalogCommands } from "./catalog/commands.js";
 import { addSharedOptions } from "./command.js";
 import { addConfigCommands } from "./config/commands.js";
+import { addExchangeCommands } from "./exchange/commands.js";
 import { addExtensionCommands } from "./extensions/commands.js";
 import { reportFailure } from "./failure.js";
 import { addPermissionCommands } from "./permissions/commands.js";
 import { addSessionCommands } from "./sessions/commands.js";
 import { addStateCommands } from "./state/commands.js";
+import { addUpkeepCommands } from "./upkeep/commands.js";
 
 const program = new Command("belay")
   .description("Crash-safe sessions and complete undo for coding agents.")
@@ -18,16 +22,22 @@ const program = new Command("belay")
   .addHelpText("after", "\nExample:\n  belay run -- ./refactor.sh && belay diff && belay rewind");
 
 addSharedOptions(program);
+addAgentCommands(program);
 addSessionCommands(program);
+addCatalogCommands(program);
 addConfigCommands(program);
 addPermissionCommands(program);
 addExtensionCommands(program);
 addStateCommands(program);
+addUpkeepCommands(program);
+addExchangeCommands(program);
 
 // A reader such as `head` may leave early; what the command does must still run to its end.
 process.stdout.on("error", (error) => {
   if (codeOf(error) !== "EPIPE") throw error;
 });
+
+process.on("uncaughtException", async (error) => process.exit(await reportFailure(error, process.argv.slice(2))));
 
 try {
   await program.parseAsync();

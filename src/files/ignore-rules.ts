@@ -1,12 +1,16 @@
 import ignore, { type Ignore } from "ignore";
 
 const MOST_COMPILED = 512;
+/** A longer line is no rule but a file of another kind, and would not compile. */
+const LONGEST_RULE = 1024;
 const compiled = new Map<string, Ignore>();
 
 function compile(text: string): Ignore {
   let rules = compiled.get(text);
   if (!rules) {
-    rules = ignore({ ignoreCase: false, allowRelativePaths: true }).add(text);
+    rules = ignore({ ignoreCase: false, allowRelativePaths: true }).add(
+      text.split(/\r?\n/).filter((line) => line.length <= LONGEST_RULE),
+    );
     if (compiled.size >= MOST_COMPILED) compiled.clear();
     compiled.set(text, rules);
   }

@@ -97,7 +97,7 @@ export class Workspace {
     return this.store.write((batch) => batch.add(encodeTree([], [])));
   }
 
-  refuseUnsafeRoot({ allowHome }: CheckpointSettings & { allowHome?: boolean }): void {
+  refuseUnsafeRoot({ allowHome }: CheckpointSettings): void {
     if (isWithin(this.root, this.home)) {
       throw new BelayError(
         "UNSAFE_WORKSPACE",

@@ -20,6 +20,7 @@ import { type ReadSessionOptions, readRecords, type SessionRecords } from "./rea
 import type { ResumeOptions } from "./session-options.js";
 import type { OpenSessions } from "./sessions.js";
 import { HomeState } from "./state.js";
+import { Upkeep } from "./upkeep.js";
 
 export interface HomeOptions {
   /** The home folder. `~/.belay` by default. */
@@ -64,6 +65,7 @@ function borrowedCache(dir: string, ownHome: string | undefined): string | undef
 export class Home {
   readonly config: HomeConfig;
   readonly state: HomeState;
+  readonly upkeep: Upkeep;
   private sessions: Promise<OpenSessions> | undefined;
 
   /** @internal */
@@ -73,6 +75,7 @@ export class Home {
   ) {
     this.config = new HomeConfig(scope);
     this.state = new HomeState(scope);
+    this.upkeep = new Upkeep(scope);
   }
 
   get dir(): string {

@@ -2,6 +2,7 @@ import { byPath, type Change, type State, sameState } from "../files/entry.js";
 import type { Present } from "../files/present.js";
 import type { ProjectHistory } from "./history/project-history.js";
 import type { Timeline } from "./history/timeline.js";
+import { type PortableHistory, type PortableOptions, portableHistory } from "./portable.js";
 import { describeChanges } from "./rewind/describe.js";
 import { inOrder, Ledger } from "./rewind/ledger.js";
 import { findTurn, TurnsInConversation } from "./rewind/turns.js";
@@ -68,6 +69,11 @@ export class Review {
     const steps = ledger.stepsFrom(turn).filter((step) => step.turn === turn);
     const all = steps.map((step) => ({ step, reversals: ledger.changesOf(step) ?? [] }));
     return toDiff(netChanges(inOrder(all.reverse())), present);
+  }
+
+  /** The session's file history, for a bundle or another machine. */
+  portable(options: PortableOptions = {}): Promise<PortableHistory> {
+    return portableHistory(this.timeline, this.history, options);
   }
 
   private async open(): Promise<{ ledger: Ledger; present: Present }> {

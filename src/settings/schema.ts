@@ -63,6 +63,7 @@ const checkpoint = group({
   maxBytes: [whole(1), "The most bytes that a workspace may hold."],
   exclude: [texts, "Paths left out of checkpoints, in the syntax of .gitignore."],
   watch: [onOff, "Whether a running process watches the workspace instead of walking it at each step."],
+  allowHome: [onOff, "Whether the home directory, or /, may be checkpointed as a whole."],
 });
 
 const sync = group({

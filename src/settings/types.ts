@@ -20,6 +20,7 @@ export interface CheckpointSettings {
   maxBytes: number;
   exclude: string[];
   watch: boolean;
+  allowHome: boolean;
 }
 
 /** USD per million tokens. */

@@ -11,6 +11,11 @@ const PRIVATE_SETTINGS = /(^|\/)\.(belay|claude)\/settings\.local\.json$/;
 const LARGEST_IGNORED_FILE = 1_000_000;
 const LARGEST_IGNORED_FOLDER = { files: 1000, bytes: 10_000_000 };
 
+/** Such a file often holds keys, which must not be copied anywhere. */
+export function isPrivateSettings(path: string): boolean {
+  return path.endsWith(".local.json") && PRIVATE_SETTINGS.test(path);
+}
+
 /** Decides what a checkpoint leaves out. Paths are relative to the project. */
 export class Coverage {
   private readonly excluded: IgnoreRules;
@@ -28,7 +33,7 @@ export class Coverage {
   skipByName(path: string, name: string, stats: Stats): SkipReason | undefined {
     const isFolder = stats.isDirectory();
     if (name === ".git") return "git";
-    if (isFolder ? path === this.home : name === "settings.local.json" && PRIVATE_SETTINGS.test(path)) return "private";
+    if (isFolder ? path === this.home : isPrivateSettings(path)) return "private";
     if (isFolder && DEPENDENCY_FOLDERS.has(name)) return "dependencies";
     if (!isFolder && !stats.isFile() && !stats.isSymbolicLink()) return "special";
     return this.excluded.ignores(path, isFolder) ? "excluded" : undefined;

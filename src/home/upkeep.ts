@@ -1,0 +1,5 @@
+import type { HomeScope } from "../scope.js";
+
+export class Upkeep {
+  constructor(readonly scope: HomeScope) {}
+}
