@@ -1,11 +1,8 @@
 import { realpathSync, statSync } from "node:fs";
-import { isAbsolute, resolve, sep } from "node:path";
+import { isAbsolute, resolve } from "node:path";
 import { ifExists } from "../disk/read.js";
 import { BelayError } from "../errors.js";
-
-export function isWithin(folder: string, path: string): boolean {
-  return path === folder || path.startsWith(folder.endsWith(sep) ? folder : folder + sep);
-}
+import { isWithin } from "../files/paths.js";
 
 export function isFolder(path: string): boolean {
   return ifExists(() => statSync(path).isDirectory()) ?? false;
@@ -15,9 +12,9 @@ export function isFolder(path: string): boolean {
 export function findWithin(folder: string, path: string): string | undefined {
   const root = realpathSync.native(folder);
   const written = resolve(root, path.replaceAll("\\", "/"));
-  const isPlain = !isAbsolute(path) && !path.includes("\0") && isWithin(root, written);
+  const isPlain = !isAbsolute(path) && !path.includes("\0") && isWithin(written, root);
   const real = isPlain ? ifExists(() => realpathSync.native(written)) : undefined;
-  if (isPlain && isWithin(root, real ?? root)) return real;
+  if (isPlain && isWithin(real ?? root, root)) return real;
   throw new BelayError("INVALID_INPUT", `${JSON.stringify(path)} leads outside ${folder}, which a manifest may not do`);
 }
 

@@ -14,11 +14,13 @@ export type { NewTodo, Todo } from "../state/todos.js";
 export class HomeState {
   constructor(readonly scope: HomeScope) {}
 
-  /** The list that was last saved for a session, or for one of its subagents. */
-  async todos(sessionId: string, agentId?: string): Promise<Todo[]> {
+  /** A session's list, which follows its rewinds, or that of one of its subagents. */
+  async todos(sessionId: string, agentId = sessionId): Promise<Todo[]> {
+    if (agentId === sessionId) return (await import("./session-todos.js")).currentTodos(this.scope, sessionId);
     return (await import("../state/todos.js")).readTodos(this.scope, sessionId, agentId);
   }
 
+  /** Writes only the file, which suits subagents. A list that the session has recorded outranks it. */
   async setTodos(sessionId: string, todos: NewTodo[], agentId?: string): Promise<Todo[]> {
     return (await import("../state/todos.js")).writeTodos(this.scope, sessionId, todos, agentId);
   }

@@ -4,10 +4,10 @@ import type { HomeScope } from "../scope.js";
 
 /** Refuses a name that could not be one entry of a folder. `what` completes "... is not a valid". */
 export function checkName(name: string, what: string): string {
-  if (typeof name === "string" && /^[\p{L}\p{N}][\p{L}\p{M}\p{N}_.+-]{0,99}$/u.test(name)) return name;
+  if (typeof name === "string" && /^[\p{L}\p{N}][\p{L}\p{M}\p{N}_.+-]{0,127}$/u.test(name)) return name;
   throw new BelayError(
     "INVALID_INPUT",
-    `${JSON.stringify(name)} is not a valid ${what}: use up to 100 letters, digits and . _ + -, starting with a letter or digit`,
+    `${JSON.stringify(name)} is not a valid ${what}: use up to 128 letters, digits and . _ + -, starting with a letter or digit`,
   );
 }
 

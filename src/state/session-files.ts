@@ -1,19 +1,20 @@
-import { existsSync, readFileSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { listFolder } from "../disk/read.js";
+import { listFolder, readIfExists } from "../disk/read.js";
 import { isTemporary, remove, replaceFile, syncFolder } from "../disk/write.js";
 import type { HomeScope } from "../scope.js";
 import { requireWritable } from "../settings/files.js";
 import { removePrompts } from "./history.js";
-import { checkName, shellFolders } from "./paths.js";
+import { shellFolders } from "./paths.js";
 import { planFile } from "./plans.js";
+import { todoFile, todoOwner } from "./todos.js";
 
 /** The files and folders that hold these sessions' todos, plans and shell state. */
 export function sessionFiles(home: HomeScope, ids: string[]): string[] {
   const wanted = new Set(ids);
   const todos = join(home.dir, "todos");
   return [
-    ...listFolder(todos).flatMap((name) => (wanted.has(name.split("-agent-")[0] ?? "") ? [join(todos, name)] : [])),
+    ...listFolder(todos).flatMap((name) => (wanted.has(todoOwner(name)?.sessionId ?? "") ? [join(todos, name)] : [])),
     ...ids.flatMap((id) => [planFile(home, id), ...Object.values(shellFolders(home, id))]).filter(existsSync),
   ];
 }
@@ -39,11 +40,18 @@ export function removeProjectPrompts(home: HomeScope, root: string): Promise<voi
 /** For a fork: gives session `to` its own copy of the todos, plan and shell state of `from`. */
 export function copySessionFiles(home: HomeScope, from: string, to: string): void {
   requireWritable(home);
-  const folders = Object.values(shellFolders(home, from));
-  checkName(to, "session id");
-  for (const path of sessionFiles(home, [from])) {
-    const target = join(dirname(path), path.slice(dirname(path).length).replaceAll(from, to));
-    const names = folders.includes(path) ? listFolder(path).filter((name) => !isTemporary(name)) : [""];
-    for (const name of names) replaceFile(join(target, name), readFileSync(join(path, name)));
+  const copy = (source: string, target: string): void => {
+    const bytes = readIfExists(source);
+    if (bytes) replaceFile(target, bytes);
+  };
+  for (const owner of listFolder(join(home.dir, "todos")).map(todoOwner)) {
+    if (owner?.sessionId !== from) continue;
+    copy(todoFile(home, from, owner.agentId), todoFile(home, to, owner.agentId === from ? to : owner.agentId));
+  }
+  copy(planFile(home, from), planFile(home, to));
+  const [sources, targets] = [shellFolders(home, from), shellFolders(home, to)];
+  for (const kind of ["variables", "definitions"] as const) {
+    const names = listFolder(sources[kind]).filter((name) => !isTemporary(name));
+    for (const name of names) copy(join(sources[kind], name), join(targets[kind], name));
   }
 }

@@ -45,7 +45,14 @@ export function readTodos(home: HomeScope, sessionId: string, agentId = sessionI
   return readList(file, (todos) => todos) ?? (agentId === sessionId ? readTasks(home, sessionId) : []);
 }
 
-function todoFile(home: HomeScope, sessionId: string, agentId: string): string {
+/** Whose list a file in todos/ holds. A session's id may itself hold "-agent-". */
+export function todoOwner(fileName: string): { sessionId: string; agentId: string } | undefined {
+  const [, own] = /^(.+)-agent-\1\.json$/.exec(fileName) ?? [];
+  const [, sessionId, agentId] = own ? [fileName, own, own] : (/^(.+)-agent-(.+)\.json$/.exec(fileName) ?? []);
+  return sessionId && agentId ? { sessionId, agentId } : undefined;
+}
+
+export function todoFile(home: HomeScope, sessionId: string, agentId: string): string {
   return join(home.dir, "todos", `${checkName(sessionId, "session id")}-agent-${checkName(agentId, "agent id")}.json`);
 }
 

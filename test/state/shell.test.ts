@@ -97,7 +97,7 @@ describe("state between commands", () => {
     const { box, run, shell, state, stored } = await setUp();
     writeFiles(box.userHome, {
       ".bashrc": `case $- in *i*) ;; *) return;; esac
-        echo welcome; cd /; export EDITOR=vi MODEL_API_KEY=only-in-the-rc-file
+        echo welcome; cd /; export EDITOR=vi MODEL_API_KEY=only-in-the-rc-file DB=pg://me:only-in-the-rc-file@host
         _h() { echo helped; }; go2() { _h; }; alias -- -='echo back'`,
     });
     state.snapshot = await shell().snapshotOf(join(box.userHome, ".bashrc"));
@@ -105,6 +105,8 @@ describe("state between commands", () => {
       stdout: `helped\nback\nvi ${box.root}\n`,
       stderr: "",
     });
+    fs.appendFileSync(join(box.userHome, ".bashrc"), '\nalias ask="curl -H $MODEL_API_KEY"');
+    await shell().snapshotOf(join(box.userHome, ".bashrc"));
     expect(stored()).not.toContain("only-in-the-rc-file");
   });
 });

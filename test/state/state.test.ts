@@ -115,10 +115,13 @@ it("copies a session's state for a fork, and removes all of one session", async 
   await state.setPlan("doomed", "plan");
   await state.addPrompt({ text: "text", project: project.path, sessionId: "doomed" });
   const { snapshot } = await (await state.shell(project, "doomed")).run("A=1");
+  await state.setTodos("fork-agent-x", [{ content: "another session's" }]);
   copySessionFiles(home.scope, "doomed", "fork");
   await removeSession(home.scope, "doomed");
   expect(traces("doomed")).toBe("");
   expect((await (await state.shell(project, "fork")).run("echo $A", { snapshot })).stdout).toBe("1\n");
   expect([...(await state.todos("fork")), ...(await state.todos("fork", "helper"))]).toHaveLength(2);
   expect((await state.plan("fork")).text).toBe("plan");
+  await removeSession(home.scope, "fork");
+  expect(traces("fork")).toBe("./todos/fork-agent-x-agent-fork-agent-x.json\n");
 });

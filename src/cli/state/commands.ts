@@ -5,6 +5,12 @@ const handlers = (): Promise<typeof import("./handlers.js")> => import("./handle
 
 export function addStateCommands(program: Command): void {
   addCommand(program, {
+    usage: "todos [id]",
+    description: "show a session's todo list",
+    example: "belay todos 3f2a",
+    reads: true,
+  }).action(lazily(handlers, "todos"));
+  addCommand(program, {
     usage: "plans [name]",
     description: "list saved plans, or print one",
     example: "belay plans 3f2a",

@@ -2,6 +2,15 @@ import { oneLine, printable } from "../../text.js";
 import type { Cli } from "../cli.js";
 import { formatTime, table } from "../output.js";
 
+const MARKS = { pending: "[ ]", in_progress: "[>]", completed: "[x]" };
+
+export async function todos(cli: Cli, idOrPrefix: string | undefined): Promise<void> {
+  const { id } = await (await cli.project()).findSession(idOrPrefix);
+  const list = await (await cli.home()).state.todos(id);
+  const rows = list.map(({ status, priority, content }) => [MARKS[status], priority, content]);
+  await cli.print(list, () => table(rows) || "No todos");
+}
+
 export async function plans(cli: Cli, name: string | undefined): Promise<void> {
   const { state } = await cli.home();
   if (name !== undefined) {

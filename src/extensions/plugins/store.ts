@@ -3,9 +3,9 @@ import { withLock } from "../../disk/lock.js";
 import { listFolder } from "../../disk/read.js";
 import { isTemporary } from "../../disk/write.js";
 import { BelayError, explain } from "../../errors.js";
+import { isWithin } from "../../files/paths.js";
 import type { HomeScope } from "../../scope.js";
 import { requireWritable } from "../../settings/files.js";
-import { isWithin } from "../paths.js";
 import { checkoutFolder } from "./git.js";
 import { installedFolder, pluginsPath, readInstalled, readMarketplaces, readRepositories } from "./registry.js";
 import { discardFolder } from "./tree.js";
@@ -39,7 +39,7 @@ async function sweep(home: HomeScope): Promise<void> {
   ];
   function visit(folder: string): void {
     for (const path of listFolder(folder).map((name) => join(folder, name))) {
-      if (!inUse.some((used) => isWithin(path, used))) discardFolder(path);
+      if (!inUse.some((used) => isWithin(used, path))) discardFolder(path);
       else if (!inUse.includes(path)) visit(path);
     }
   }

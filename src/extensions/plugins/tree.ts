@@ -13,7 +13,7 @@ import {
   writeAll,
 } from "../../disk/write.js";
 import { BelayError, codeOf, explain } from "../../errors.js";
-import { isWithin } from "../paths.js";
+import { isWithin } from "../../files/paths.js";
 
 /** A path relative to the tree's root. Folders come before what they hold. */
 export type TreeEntry = { path: string } & (
@@ -59,7 +59,7 @@ export function confineLinks(root: string, entries: TreeEntry[]): TreeEntry[] {
     const link = join(root, entry.path);
     if (!fs.existsSync(link)) return [];
     const real = fs.realpathSync.native(link);
-    if (!isWithin(root, real)) throw new BelayError("INVALID_INPUT", `${link} is a link that leads outside its plugin`);
+    if (!isWithin(real, root)) throw new BelayError("INVALID_INPUT", `${link} is a link that leads outside its plugin`);
     return [{ ...entry, target: relative(dirname(link), real) || "." }];
   });
 }

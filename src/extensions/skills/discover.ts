@@ -2,9 +2,10 @@ import { realpathSync } from "node:fs";
 import { basename, dirname, join, relative } from "node:path";
 import { ifExists, listFolder } from "../../disk/read.js";
 import { BelayError } from "../../errors.js";
+import { isWithin } from "../../files/paths.js";
 import { projectFolders } from "../../settings/files.js";
 import { type Context, orSkip } from "../context.js";
-import { isFolder, isWithin } from "../paths.js";
+import { isFolder } from "../paths.js";
 import { activePlugins } from "../plugins/active.js";
 import { type LoadedSkill, loadSkill, type Skill, type SkillFile } from "./skill.js";
 
@@ -44,7 +45,7 @@ export async function discoverSkills(context: Context): Promise<Map<string, Load
 async function placesOf(context: Context): Promise<Place[]> {
   const { home, root, cwd } = context;
   const below: string[] = [];
-  for (let folder = cwd; folder !== root && isWithin(root, folder); folder = dirname(folder)) below.unshift(folder);
+  for (let folder = cwd; folder !== root && isWithin(folder, root); folder = dirname(folder)) below.unshift(folder);
   const owners: Omit<Place, "isCommand">[] = [
     { scope: "user", path: home.dir },
     ...[root, ...below].flatMap((folder) =>
@@ -100,7 +101,7 @@ async function filesAt(
 
 /** A description goes to the model, so a cloned project's link must not make a private file into one. */
 function checkReach({ root, trusted }: Context, { scope, path }: Place, real: string): void {
-  if (scope === "project" && !trusted && !isWithin(root, real)) {
+  if (scope === "project" && !trusted && !isWithin(real, root)) {
     throw new BelayError("INVALID_INPUT", `${path} links outside the project; run \`belay trust\` to use it`);
   }
 }

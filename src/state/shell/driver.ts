@@ -100,7 +100,7 @@ IFS= read -r -d '' __belay_command <&${CHANNEL} || exit 1
 # These helpers outlive the SIGTERM that ends the command. The first ends the group if Belay dies. The others make
 # the outputs real pipes, because /dev/stderr cannot be opened on the sockets that Node provides.
 trap '' TERM
-( (read -r _ <&${CHANNEL}; kill -KILL 0) >/dev/null 2>&1 & )
+( (read -r _ <&${CHANNEL}; kill -KILL 0) >/dev/null 2>&1 255>&- & ) # An interactive bash keeps stderr on 255 too.
 exec > >(command -p cat <&0 2>&- &) 2> >(command -p cat <&0 >&2 &)
 trap - TERM
 ${REPORT}

@@ -1,16 +1,18 @@
-import { INHERITED_PREFIX, isBashOwn, quote, type Variable } from "./driver.js";
+import { INHERITED_PREFIX, isBashOwn, quote } from "./driver.js";
 
-const SECRET_NAME = /KEY|TOKEN|SECRET|PASS|PWD$|CREDENTIAL|AUTH|COOKIE|PRIVATE/i;
+const SECRET_NAME = /KEY|TOKEN|SECRET|PASS|PWD$|CREDENTIAL|AUTH(?!OR(_|$))|COOKIE|PRIVATE/i;
 /** Their values turn up in unrelated text, which must not change when they do. */
 const HARMLESS_NAME = /^(TERM.*|COLORTERM|LANG.*|LC_.*|TZ|USER|LOGNAME|OLDPWD)$/;
-const SHORTEST = { namedSecret: 6, ownValue: 8, anyValue: 12 };
+const SHORTEST = { secret: 6, ownValue: 8, anyValue: 12 };
 
-export function hasSecretName(name: string): boolean {
-  return SECRET_NAME.test(name) && !HARMLESS_NAME.test(name);
+/** By its name, or as an address with a password. */
+export function isSecret(name: string, value: string): boolean {
+  const isMarked = SECRET_NAME.test(name) || /:\/\/[^\s/:@]*:[^\s/@]+@/.test(value);
+  return isMarked && value.length >= SHORTEST.secret && !HARMLESS_NAME.test(name);
 }
 
 function mayBeSecret(name: string, value: string): boolean {
-  if (hasSecretName(name)) return value.length >= SHORTEST.namedSecret;
+  if (isSecret(name, value)) return true;
   return value.length >= SHORTEST.anyValue && !value.startsWith("/") && !HARMLESS_NAME.test(name);
 }
 
@@ -30,12 +32,6 @@ export class Inherited {
     this.secrets = [...this.values]
       .filter((entry) => mayBeSecret(...entry))
       .sort(([, a], [, b]) => b.length - a.length);
-  }
-
-  /** The variable as a new shell has it, if it has. */
-  variable(name: string): Variable[] {
-    const value = this.values.get(name);
-    return value === undefined ? [] : [{ name, flags: "x", elements: [["0", value]] }];
   }
 
   hasFunction(name: string): boolean {

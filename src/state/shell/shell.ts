@@ -6,7 +6,7 @@ import { requireWritable } from "../../settings/files.js";
 import { type BashJob, type BashOutcome, runBash } from "./bash-process.js";
 import { BoundedText } from "./bounded-text.js";
 import { driverArguments, parseReport, quote } from "./driver.js";
-import { hasSecretName, Inherited } from "./inherited.js";
+import { Inherited, isSecret } from "./inherited.js";
 import { Snapshots } from "./snapshots.js";
 
 export interface RunOptions {
@@ -72,11 +72,15 @@ export class Shell {
       if (stopped !== "aborted") home.notify(`${rcFile} did not run to its end, so commands start without it`);
       return undefined;
     }
-    // Keys that such a file sets are the user's environment too. Those that Belay inherited stay as they were.
-    const variables = state.variables.flatMap((variable) =>
-      hasSecretName(variable.name) ? this.inherited.variable(variable.name) : [variable],
-    );
-    return this.snapshots.save({ ...state, variables }, this.inherited);
+    // Keys that such a file sets are the user's environment too, so they are saved as if they had been inherited.
+    const env = { ...this.env };
+    for (const variable of state.variables) {
+      const value = variable.elements[0]?.[1] ?? "";
+      if (/a/i.test(variable.flags) || !isSecret(variable.name, value)) continue;
+      env[variable.name] = Buffer.from(value, "latin1").toString();
+      variable.flags = "x";
+    }
+    return this.snapshots.save(state, new Inherited(env));
   }
 
   async run(command: string, options: RunOptions & { snapshot?: string | undefined } = {}): Promise<ShellResult> {
