@@ -63,8 +63,10 @@ export async function runBash({ args, cwd, env, input, timeout, signal, onOutput
   else channel.write(input);
   try {
     const stopped = await Promise.race([ended, exited.then(() => undefined)]);
-    signalGroup("SIGTERM");
-    await within(GRACE_MS, Promise.all([exited, outputEnded]));
+    if (stopped) signalGroup("SIGTERM");
+    // Also after a stop, because a process that bash was just starting misses the first signal.
+    const leftoversTold = exited.then(() => signalGroup("SIGTERM"));
+    await within(GRACE_MS, Promise.all([leftoversTold, outputEnded]));
     signalGroup("SIGKILL");
     const [code, endedBy] = await exited;
     await within(DRAIN_MS, reportEnded);
