@@ -1,5 +1,6 @@
 import { type Command, InvalidArgumentError } from "commander";
 import { Cli } from "./cli.js";
+import { startDailyGc } from "./upkeep/daily-gc.js";
 
 export interface CommandSpec {
   /** The name and arguments, such as "show [id]". */
@@ -37,21 +38,25 @@ export function lazily<Name extends string>(
     const cli = new Cli(options, command);
     try {
       await (await load())[name](cli, ...([...command.processedArgs, options] as never[]));
-      await countUse(cli);
+      await afterwards(cli);
     } finally {
       await cli.close();
     }
   };
 }
 
+/** The commands that add file history. */
+const RECORDING = new Set(["run", "hook", "agent"]);
+
 /** Counts the command by its name alone, such as "config.set". The work is done, so nothing here may fail it. */
-async function countUse(cli: Cli): Promise<void> {
+async function afterwards(cli: Cli): Promise<void> {
   const names: string[] = [];
   for (let command = cli.command; command.parent; command = command.parent) names.unshift(command.name());
-  await cli
-    .project()
-    .then(({ config }) => config.countFeature(names.join(".") || "agent"))
-    .catch(() => {});
+  const feature = names.join(".") || "agent";
+  try {
+    await (await cli.project()).config.countFeature(feature);
+    if (RECORDING.has(feature)) await startDailyGc(await cli.home());
+  } catch {}
 }
 
 export function wholeNumber(value: string): number {

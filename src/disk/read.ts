@@ -1,4 +1,5 @@
 import fs from "node:fs";
+import { join } from "node:path";
 import { codeOf } from "../errors.js";
 
 /** The result of `work`, or undefined if the path that it uses does not exist. */
@@ -57,4 +58,11 @@ export function withFile<T>(path: fs.PathLike, work: (fd: number) => T, flags: s
   } finally {
     fs.closeSync(fd);
   }
+}
+
+/** The bytes in a file, or in all that a folder holds. */
+export function sizeOf(path: string): number {
+  const stats = ifExists(() => fs.lstatSync(path));
+  if (!stats?.isDirectory()) return stats?.size ?? 0;
+  return listFolder(path).reduce((sum, name) => sum + sizeOf(join(path, name)), 0);
 }

@@ -57,6 +57,15 @@ export class Trees {
     return this.cache.get(hash) ?? this.keep(hash, decodeTree(this.content.read(hash)));
   }
 
+  private readIfWhole(hash: string): Tree | undefined {
+    try {
+      return this.read(hash);
+    } catch (error) {
+      if (error instanceof BelayError) return undefined;
+      throw error;
+    }
+  }
+
   /** Spares reading a tree that the caller has at hand. */
   remember({ hash, names, entries }: { hash: string; names: string[]; entries: Entry[] | undefined }): void {
     if (!entries || this.cache.has(hash)) return;
@@ -114,13 +123,13 @@ export class Trees {
   }
 
   /** Adds the hash of a tree, and of all that it needs, to `hashes`. Trees in `seen` are not read again. */
-  collect(root: string, hashes: Set<string>, seen = new Set<string>()): void {
+  collect(root: string, hashes: Set<string>, seen = new Set<string>(), { passOverLost = false } = {}): void {
     const waiting = [root];
     for (let hash = waiting.pop(); hash; hash = waiting.pop()) {
       if (seen.has(hash)) continue;
       seen.add(hash);
       hashes.add(hash);
-      for (const entry of this.read(hash).values()) {
+      for (const entry of (passOverLost ? this.readIfWhole(hash) : this.read(hash))?.values() ?? []) {
         if (entry.type === "file") hashes.add(entry.hash);
         else if (entry.type === "folder") waiting.push(entry.tree as string);
       }

@@ -1,8 +1,9 @@
 import { statSync } from "node:fs";
-import { basename, join } from "node:path";
+import { join } from "node:path";
 import { ifExists } from "../disk/read.js";
 import { BelayError, explain } from "../errors.js";
 import type { CheckpointSettings } from "../settings/types.js";
+import { sha256 } from "./entry.js";
 import { isWithin, storedPath } from "./paths.js";
 import { Present } from "./present.js";
 import { Coverage } from "./scan/coverage.js";
@@ -21,7 +22,12 @@ export interface WorkspaceOptions {
 }
 
 export function openStore(home: string, name: string): ContentStore {
-  return new ContentStore(join(home, "file-history", name), join(home, "locks", `${name}.store`));
+  return new ContentStore(join(home, "file-history", name), projectLockFile(home, name, "store"));
+}
+
+/** Lock files are never removed, so their names must not tell of a project that was. */
+function projectLockFile(home: string, name: string, purpose: string): string {
+  return join(home, "locks", `${sha256(name).slice(0, 16)}.${purpose}`);
 }
 
 /** A project's files and their stored history. All sessions of the project in one process share it. */
@@ -45,7 +51,7 @@ export class Workspace {
 
   /** The file of a lock that belongs to this project. */
   lockFile(purpose: string): string {
-    return join(this.home, "locks", `${basename(this.store.dir)}.${purpose}`);
+    return projectLockFile(this.home, this.options.name, purpose);
   }
 
   get exists(): boolean {

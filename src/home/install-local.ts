@@ -6,8 +6,7 @@ import { withLock } from "../disk/lock.js";
 import { listFolder, readIfExists, readJson } from "../disk/read.js";
 import { ensureFolder, PRIVATE_FILE, quietly, remove, replaceFile, syncFolder } from "../disk/write.js";
 import { BelayError } from "../errors.js";
-import type { HomeScope } from "../scope.js";
-import { requireWritable } from "../settings/files.js";
+import { type HomeScope, requireWritable } from "../scope.js";
 
 export interface LocalInstall {
   version: string;

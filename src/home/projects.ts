@@ -2,13 +2,17 @@ import { existsSync, realpathSync } from "node:fs";
 import { basename, join, resolve } from "node:path";
 import { ifExists, listFolder } from "../disk/read.js";
 import { sys } from "../disk/sys.js";
-import { ensureFolder, isTemporary, syncFolder } from "../disk/write.js";
+import { ensureFolder, isTemporary, remove, syncFolder } from "../disk/write.js";
 import { attempt, BelayError } from "../errors.js";
 import { isHash } from "../files/entry.js";
 import { PACK_SUFFIX } from "../files/store/pack-format.js";
 import { openStore } from "../files/workspace.js";
 import type { HomeScope } from "../scope.js";
 import { activityFile, journalFile } from "../session/history/project-history.js";
+import { removeProjectFromDebugLogs } from "../state/debug-log.js";
+import { moveProjectPrompts } from "../state/history.js";
+import { removeProjectFromIndex } from "../state/home-index.js";
+import { removeProjectPrompts, removeSessionFiles } from "../state/session-files.js";
 import { projectFolders, sessionsIn } from "../transcript/layout.js";
 import { claimProjectFolder, findProjectFolder, ownerOf } from "./project-folder.js";
 import { realFolder } from "./project-root.js";
@@ -65,6 +69,7 @@ export async function moveProject(scope: HomeScope, from: string, to: string): P
         transfer(transcripts, folder, newFolder, sys.rename);
       }),
     );
+    await moveProjectPrompts(scope, root, newRoot);
     await removeProjectFolder(scope, folder);
   });
 }
@@ -76,6 +81,18 @@ function transfer(names: string[], from: string, to: string, how: (from: string,
 }
 
 export async function removeProject(scope: HomeScope, path: string): Promise<void> {
-  const { folder } = requireProject(scope, path);
-  await holdingAll(scope, sessionsIn(folder), () => removeProjectFolder(scope, folder));
+  const { root, folder } = requireProject(scope, path);
+  const sessions = sessionsIn(folder);
+  await holdingAll(scope, sessions, async () => {
+    removeSessionFiles(
+      scope,
+      sessions.map(({ id }) => id),
+    );
+    await removeProjectPrompts(scope, root);
+    await removeProjectFromIndex(scope, root);
+    removeProjectFromDebugLogs(scope, root);
+    // What was read from another program's home may be of this project too.
+    remove(join(scope.dir, "cache", "from"));
+    await removeProjectFolder(scope, folder);
+  });
 }

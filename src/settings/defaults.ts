@@ -4,7 +4,6 @@ export const DEFAULTS: KnownSettings = {
   env: {},
   permissions: { allow: [], ask: [], deny: [], additionalDirectories: [] },
   enabledPlugins: {},
-  enabledMcpjsonServers: [],
   disabledMcpjsonServers: [],
   cleanupPeriodDays: 30,
   checkpoint: {

@@ -1,6 +1,5 @@
 import { existsSync, realpathSync } from "node:fs";
 import { join } from "node:path";
-import { BelayError } from "../errors.js";
 import type { HomeScope } from "../scope.js";
 import type { FileScope } from "./types.js";
 
@@ -30,8 +29,4 @@ export function projectFiles(home: HomeScope, root: string): SettingsFile[] {
     ...folders.map((folder): SettingsFile => ({ scope: "project", file: join(folder, "settings.json") })),
     ...folders.map((folder): SettingsFile => ({ scope: "local", file: join(folder, "settings.local.json") })),
   ];
-}
-
-export function requireWritable(home: HomeScope): void {
-  if (home.readOnly) throw new BelayError("READ_ONLY", `${home.dir} is open only for reading`);
 }

@@ -55,11 +55,11 @@ export interface KnownSettings {
   contextWindow?: number;
   permissions: PermissionSettings;
   enabledPlugins: Record<string, boolean>;
-  enabledMcpjsonServers: string[];
   disabledMcpjsonServers: string[];
   /** Infinity while a problem leaves the period in doubt. */
   cleanupPeriodDays: number;
   transcriptRetentionDays?: number;
+  maxFileHistoryBytes?: number;
   checkpoint: CheckpointSettings;
   prices: Record<string, PriceSettings>;
   sync: SyncSettings;

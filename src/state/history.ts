@@ -5,8 +5,7 @@ import { withLock } from "../disk/lock.js";
 import { ifExists, listFolder, parseJson, readRange, withFile } from "../disk/read.js";
 import { isTemporary, remove, replaceFile } from "../disk/write.js";
 import { BelayError } from "../errors.js";
-import type { HomeScope } from "../scope.js";
-import { requireWritable } from "../settings/files.js";
+import { type HomeScope, requireWritable } from "../scope.js";
 import { plural, truncate } from "../text.js";
 import { updateHomeIndex } from "./home-index.js";
 

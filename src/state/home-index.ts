@@ -3,8 +3,7 @@ import { withLock } from "../disk/lock.js";
 import { listFolder, parseJson, readIfExists } from "../disk/read.js";
 import { isTemporary, remove, replaceFile, syncFolder } from "../disk/write.js";
 import { attempt, BelayError } from "../errors.js";
-import type { HomeScope } from "../scope.js";
-import { requireWritable } from "../settings/files.js";
+import { type HomeScope, requireWritable } from "../scope.js";
 import { isObject, type JsonObject } from "../settings/json.js";
 import { readJsonc } from "../settings/jsonc-file.js";
 

@@ -2,8 +2,7 @@ import { existsSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { listFolder, readIfExists } from "../disk/read.js";
 import { isTemporary, remove, replaceFile, syncFolder } from "../disk/write.js";
-import type { HomeScope } from "../scope.js";
-import { requireWritable } from "../settings/files.js";
+import { type HomeScope, requireWritable } from "../scope.js";
 import { removePrompts } from "./history.js";
 import { shellFolders } from "./paths.js";
 import { planFile } from "./plans.js";
@@ -19,10 +18,21 @@ export function sessionFiles(home: HomeScope, ids: string[]): string[] {
   ];
 }
 
-/** For expiry: removes todos, plans and shell state, and keeps the prompts. */
 export function removeSessionFiles(home: HomeScope, ids: string[]): void {
+  removeAll(home, sessionFiles(home, ids));
+}
+
+/** For expiry: todos and shell state go. A plan is the user's work, as a conversation is, and stays. */
+export function removeScratchFiles(home: HomeScope, ids: string[]): void {
+  const plans = new Set(ids.map((id) => planFile(home, id)));
+  removeAll(
+    home,
+    sessionFiles(home, ids).filter((path) => !plans.has(path)),
+  );
+}
+
+function removeAll(home: HomeScope, paths: string[]): void {
   requireWritable(home);
-  const paths = sessionFiles(home, ids);
   for (const path of paths) remove(path);
   for (const folder of new Set(paths.map(dirname))) syncFolder(folder);
 }

@@ -2,8 +2,7 @@ import { join } from "node:path";
 import { listFolder, parseJson, readIfExists } from "../disk/read.js";
 import { replaceFile } from "../disk/write.js";
 import { BelayError } from "../errors.js";
-import type { HomeScope } from "../scope.js";
-import { requireWritable } from "../settings/files.js";
+import { type HomeScope, requireWritable } from "../scope.js";
 import { isObject } from "../settings/json.js";
 import { checkName } from "./paths.js";
 

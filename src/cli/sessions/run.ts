@@ -13,7 +13,9 @@ const SOURCE = "run";
 
 export async function run(cli: Cli, command: string[]): Promise<void> {
   await cli.home({ onProgress: checkpointProgress() });
-  const session = await openRunSession(await cli.project());
+  const project = await cli.project();
+  for (const warning of (await project.config.settings()).warnings) note(warning);
+  const session = await openRunSession(project);
   const prompt = await session.prompt(command.map(shellWord).join(" "), { promptSource: SOURCE });
   let stepId: string | undefined;
   let exitCode: number;

@@ -24,17 +24,18 @@ export async function mergeSmallPacks(store: ContentStore): Promise<void> {
   }
 }
 
-/** Removes every object that is not in `kept`, from inside packs too. The caller holds the exclusive lock. */
-export async function retainOnly(store: ContentStore, kept: ReadonlySet<string>): Promise<void> {
+/** Removes every object that is not in `kept`, from inside packs too, and tells if there was any. The caller holds the exclusive lock. */
+export async function retainOnly(store: ContentStore, kept: ReadonlySet<string>): Promise<boolean> {
   const loose = store.looseHashes.filter((hash) => !kept.has(hash));
   const packs = store.packs.filter((pack) => pack.hashes().some((hash) => !kept.has(hash)));
-  if (loose.length + packs.length === 0) return;
+  if (loose.length + packs.length === 0) return false;
   store.startGeneration();
   // What needs no copying goes first, which makes room on a full disk.
   for (const hash of loose) remove(join(store.dir, hash));
   const isNeeded = (pack: Pack): boolean => pack.hashes().some((hash) => kept.has(hash));
   for (const pack of packs) if (!isNeeded(pack)) remove(pack.path);
   await repack(store, packs.filter(isNeeded), (hash) => kept.has(hash));
+  return true;
 }
 
 /** Copies the wanted objects to one new pack and only then removes the old ones. A damaged pack is left as it is. */

@@ -3,7 +3,7 @@ import { existsSync } from "node:fs";
 import { basename, join } from "node:path";
 import { withLock } from "../../disk/lock.js";
 import { ifExists, listFolder, readIfExists } from "../../disk/read.js";
-import { quietly, remove, replaceFile } from "../../disk/write.js";
+import { isTemporary, quietly, remove, replaceFile } from "../../disk/write.js";
 import { BelayError, explain } from "../../errors.js";
 import { isHash, sha256 } from "../entry.js";
 import { Batch } from "./batch.js";
@@ -49,7 +49,11 @@ export class ContentStore implements ContentSource {
    * Runs `work` while no cleanup can: content that it adds or relies on stays until its record is written.
    * The generation changes whenever content may have gone, so a cache from another generation vouches for nothing.
    */
-  shared<T>(work: (generation: string) => T | Promise<T>): Promise<T> {
+  async shared<T>(work: (generation: string) => T | Promise<T>): Promise<T> {
+    if (this.knownGeneration === undefined && listFolder(this.dir).some(isTemporary)) {
+      // Left by a writer that was killed, unless one is at work right now.
+      await this.exclusive(() => this.removeTemporaries(), 0).catch(() => {});
+    }
     return withLock(this.lockFile, () => work(this.currentGeneration()), { shared: true });
   }
 
@@ -104,6 +108,11 @@ export class ContentStore implements ContentSource {
       if (this.has(hash)) replaceFile(join(this.dir, hash + DAMAGED_SUFFIX), "");
       this.startGeneration();
     });
+  }
+
+  /** The caller holds the exclusive lock. */
+  removeTemporaries(): void {
+    for (const name of listFolder(this.dir)) if (isTemporary(name)) remove(join(this.dir, name));
   }
 
   startGeneration(): string {

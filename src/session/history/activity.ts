@@ -62,13 +62,15 @@ export class ActivityLog {
     this.read = { inode, offset: -1 };
   }
 
-  /** Drops the other steps. The caller holds the store's exclusive lock. */
-  retain(stepIds: ReadonlySet<string>): void {
-    const lines = [...scanRecords(this.file)].filter(({ record }) => stepIds.has(record.stepId as string));
-    replaceFile(
-      this.file,
-      lines.map(({ record }) => Buffer.from(`${JSON.stringify(record)}\n`)),
-    );
+  /** Drops the steps that ended before any of these began. The caller holds the store's exclusive lock. */
+  dropBefore(stepIds: ReadonlySet<string>): void {
+    const all = this.all();
+    const firstKept = [...all.values()].find(({ stepId }) => stepIds.has(stepId))?.beganAt ?? Number.POSITIVE_INFINITY;
+    const isOld = (stepId: unknown): boolean =>
+      (all.get(stepId as string)?.endedAt ?? Number.POSITIVE_INFINITY) < firstKept;
+    if (![...all.keys()].some(isOld)) return;
+    const kept = [...scanRecords(this.file)].filter(({ record }) => !isOld(record.stepId));
+    replaceFile(this.file, kept.map(({ record }) => `${JSON.stringify(record)}\n`).join(""));
   }
 
   private add(record: TranscriptRecord, offset: number): void {

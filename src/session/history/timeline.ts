@@ -62,7 +62,7 @@ export class Timeline {
   readonly rewinds = new Map<string, Rewind>();
   /** What lies before these offsets was imported, or has expired. */
   importedAt = 0;
-  expired: { offset: number; days: unknown } | undefined;
+  expired: { offset: number; because: unknown } | undefined;
   isPinned = false;
   /** The time of the last message, step or rewind, in milliseconds; 0 if none has one. */
   lastActivity = 0;
@@ -106,7 +106,7 @@ export class Timeline {
       this.addStep(record as StepBegin | StepEnd | StepResolved, offset);
     else if (record.subtype === REWIND && record.rewind) this.addRewind(record, offset);
     else if (record.type === IMPORTED) this.importedAt = offset;
-    else if (record.type === EXPIRED) this.expired = { offset, days: record.days };
+    else if (record.type === EXPIRED) this.expired = { offset, because: record.because };
     else if (record.type === PIN) this.isPinned = record.isPinned === true;
   }
 

@@ -111,7 +111,7 @@ export class Ledger {
 export function expiredError({ expired }: Timeline): BelayError {
   return new BelayError(
     "HISTORY_EXPIRED",
-    `This session's file history expired after ${expired?.days} idle days (cleanupPeriodDays), so only its conversation can be rewound (--chat). \`belay pin\` keeps a session's history`,
+    `This session's file history expired because ${expired?.because}, so only its conversation can be rewound (--chat). \`belay pin\` keeps a session's history`,
   );
 }
 

@@ -1,8 +1,7 @@
 import { existsSync, statSync } from "node:fs";
 import { ifExists } from "../../disk/read.js";
 import { BelayError } from "../../errors.js";
-import type { ProjectScope } from "../../scope.js";
-import { requireWritable } from "../../settings/files.js";
+import { type ProjectScope, requireWritable } from "../../scope.js";
 import { type BashJob, type BashOutcome, runBash } from "./bash-process.js";
 import { BoundedText } from "./bounded-text.js";
 import { driverArguments, parseReport, quote } from "./driver.js";
