@@ -39,9 +39,7 @@ process.stdout.on("error", (error) => {
 
 process.on("uncaughtException", async (error) => process.exit(await reportFailure(error, process.argv.slice(2))));
 
-try {
-  await program.parseAsync();
-} catch (error) {
+program.parseAsync().catch(async (error) => {
   const exitCode = await reportFailure(error, process.argv.slice(2));
   process.exitCode ??= exitCode;
-}
+});

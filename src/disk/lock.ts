@@ -1,8 +1,8 @@
 import fs from "node:fs";
 import { createRequire } from "node:module";
-import { dirname } from "node:path";
+import { dirname, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { attempt, BelayError } from "../errors.js";
+import { attempt, BelayError, codeOf } from "../errors.js";
 import { ifExists, withFile } from "./read.js";
 import { sys } from "./sys.js";
 import { ensureFolder, PRIVATE_FILE } from "./write.js";
@@ -18,13 +18,31 @@ export interface Lock {
   release(): void;
 }
 
-let native: typeof import("fs-native-extensions") | undefined;
+interface LockAddon {
+  tryLock(fd: number, offset: number, length: number, isExclusive: boolean): void;
+}
+
+let addon: LockAddon | undefined;
+
+/** By its path, since the package's own search for it takes longer than resuming a session. The version is pinned. */
+function loadAddon(): LockAddon {
+  const platform = `${process.platform}-${process.arch}`;
+  const require = createRequire(import.meta.url);
+  return require(
+    join(dirname(require.resolve("fs-native-extensions")), "prebuilds", platform, "fs-native-extensions.node"),
+  );
+}
 
 /** The kernel owns the lock: it ends when the descriptor is closed or the process dies. */
 export function tryLockDescriptor(fd: number, shared = false): boolean {
-  // Loaded on first use, since commands that only read never lock.
-  native ??= createRequire(import.meta.url)("fs-native-extensions") as typeof import("fs-native-extensions");
-  return native.tryLock(fd, { shared });
+  addon ??= loadAddon();
+  try {
+    addon.tryLock(fd, 0, 0, !shared);
+    return true;
+  } catch (error) {
+    if (codeOf(error) === "EAGAIN") return false;
+    throw error;
+  }
 }
 
 /** Polls rather than blocks, because a blocked thread-pool thread could starve the holder in this same process. */

@@ -16,7 +16,7 @@ export class Walker {
   /** Lets the second thread start while the caller does something else. */
   prepare(files: number): void {
     if (this.worker || this.hasFailed || files < WORTH_A_THREAD || availableParallelism() < 2) return;
-    this.worker = new Worker(new URL("./walk-worker.js", import.meta.url), { execArgv: [] });
+    this.worker = new Worker(new URL("./walk-worker.cjs", import.meta.url), { execArgv: [] });
     // The thread only helps: without it, as in a program that bundles Belay without that file, the walk is slower.
     this.worker.on("error", () => {
       this.hasFailed = true;
