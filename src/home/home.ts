@@ -11,6 +11,7 @@ import type { Session } from "../session/session.js";
 import { type Branch, listBranches } from "../transcript/branches.js";
 import { encodeProjectPath, locateSession, projectFolders, subagentsOf } from "../transcript/layout.js";
 import type { TranscriptRecord } from "../transcript/records.js";
+import { Catalog, type SearchHit, type SearchOptions, type UsageOptions, type UsageReport } from "./catalog.js";
 import { HomeConfig } from "./config.js";
 import { checkFormat, prepareHome } from "./format.js";
 import { Project } from "./project.js";
@@ -27,7 +28,7 @@ export interface HomeOptions {
   dir?: string;
   /** Opens any home, Claude Code's too, and never writes in it. */
   readOnly?: boolean;
-  /** With `readOnly`: a Belay home to keep caches in. Without one, none is kept. */
+  /** With `readOnly`: a Belay home that keeps the caches and whose settings give the prices. Without one, caches are in memory. */
   ownHome?: string;
   /** The highest settings layer. */
   settings?: Record<string, unknown>;
@@ -50,7 +51,8 @@ export async function openHome(options: HomeOptions = {}): Promise<Home> {
   else prepareHome(given);
   const dir = realFolder(given);
   const cacheDir = readOnly ? borrowedCache(dir, options.ownHome) : join(dir, "cache");
-  return new Home({ dir, cacheDir, userHome, readOnly, settings, env, notify }, options.onProgress);
+  const ownHome = readOnly && options.ownHome !== undefined ? resolve(options.ownHome) : dir;
+  return new Home({ dir, cacheDir, userHome, readOnly, settings, env, notify }, options.onProgress, ownHome);
 }
 
 /** Where the caches of a home that is only read are kept. */
@@ -66,13 +68,16 @@ export class Home {
   readonly config: HomeConfig;
   readonly state: HomeState;
   readonly upkeep: Upkeep;
+  private readonly catalog: Catalog;
   private sessions: Promise<OpenSessions> | undefined;
 
   /** @internal */
   constructor(
     readonly scope: HomeScope,
     private readonly onProgress: HomeOptions["onProgress"],
+    ownHome: string,
   ) {
+    this.catalog = new Catalog(scope, ownHome);
     this.config = new HomeConfig(scope);
     this.state = new HomeState(scope);
     this.upkeep = new Upkeep(scope);
@@ -93,6 +98,16 @@ export class Home {
   /** Of all projects, newest first. */
   async listSessions(options?: ListOptions): Promise<SessionInfo[]> {
     return listSessions(projectFolders(this.dir), this.scope.cacheDir, options);
+  }
+
+  /** The messages of all projects that hold `text`, newest first. Any text is a valid query. */
+  search(text: string, options: SearchOptions = {}): Promise<SearchHit[]> {
+    return this.catalog.search(text, options);
+  }
+
+  /** Tokens and cost, with each response counted once. */
+  usage(options: UsageOptions = {}): Promise<UsageReport> {
+    return this.catalog.usage(options);
   }
 
   /** The active conversation since the last compaction. Here and below, `id` may be a unique prefix. */
@@ -148,6 +163,7 @@ export class Home {
 
   /** Closes the sessions that are still open. */
   async close(): Promise<void> {
+    await this.catalog.close();
     await (await this.sessions)?.close();
   }
 

@@ -1,0 +1,89 @@
+import type { Stats } from "node:fs";
+import { readRange, withFile } from "../../disk/read.js";
+import { type Line, linesBackward, linesForward } from "../../transcript/lines.js";
+import { type Located, parseLine } from "../../transcript/scan.js";
+import { checksum } from "../cache-file.js";
+
+const NEWLINE = 0x0a;
+const CHECKED_BYTES = 512;
+/** Small enough to share one huge file among threads. */
+const PIECE_BYTES = 4 << 20;
+
+export type Stamp = [inode: number, size: number, modified: number, changed: number];
+
+/** How far a transcript has been read, and what tells whether it has only grown since. */
+export interface Mark {
+  stamp: Stamp;
+  /** The end of the last whole line. A line without its newline is read again, since it may not be complete. */
+  end: number;
+  /** Of the first and last bytes before `end`. */
+  check: string;
+}
+
+/** Whole lines of a file. */
+export interface Piece {
+  file: string;
+  start: number;
+  end: number;
+}
+
+export interface Growth {
+  mark: Mark;
+  /** Whether what was read before still counts. If not, `pieces` cover the whole file. */
+  isContinued: boolean;
+  pieces: Piece[];
+}
+
+export function stampOf({ ino, size, mtimeMs, ctimeMs }: Stats): Stamp {
+  return [ino, size, mtimeMs, ctimeMs];
+}
+
+export function isUnchanged(stamp: Stamp, { ino, size, mtimeMs, ctimeMs }: Stats): boolean {
+  return stamp[0] === ino && stamp[1] === size && stamp[2] === mtimeMs && stamp[3] === ctimeMs;
+}
+
+/** What is still to be read of a file that changed after `earlier`. */
+export function growthOf(file: string, stats: Stats, earlier: Mark | undefined): Growth {
+  return withFile(file, (fd) => {
+    const { ino, size } = stats;
+    const isContinued =
+      earlier?.stamp[0] === ino && size > earlier.stamp[1] && checkOf(fd, earlier.end) === earlier.check;
+    const pieces: Piece[] = [];
+    for (let start = isContinued ? earlier.end : 0; start < size; ) {
+      const end = endOfLineAt(fd, start + PIECE_BYTES, size);
+      pieces.push({ file, start, end });
+      start = end;
+    }
+    const [unended] = readRange(fd, size - 1, 1)[0] === NEWLINE ? [] : linesBackward(fd, size);
+    const end = unended?.offset ?? size;
+    return { mark: { stamp: stampOf(stats), end, check: checkOf(fd, end) }, isContinued, pieces };
+  });
+}
+
+function checkOf(fd: number, end: number): string {
+  const length = Math.min(end, CHECKED_BYTES);
+  return checksum(readRange(fd, 0, length), readRange(fd, end - length, length)).toString("base64url", 0, 9);
+}
+
+function endOfLineAt(fd: number, position: number, size: number): number {
+  const [line] = position < size ? linesForward(fd, position, size) : [];
+  return line ? Math.min(size, line.offset + line.bytes.length + 1) : size;
+}
+
+export function bytesIn(pieces: Piece[]): number {
+  return pieces.reduce((sum, { start, end }) => sum + end - start, 0);
+}
+
+/** Calls `visit` with each intact record of a piece and its line. With `needles`, only such lines are parsed. */
+export function eachRecord(
+  { file, start, end }: Piece,
+  visit: (located: Located, line: Line) => void,
+  needles?: Buffer[],
+): void {
+  withFile(file, (fd) => {
+    for (const line of linesForward(fd, start, end)) {
+      if (needles && !needles.some((needle) => line.bytes.includes(needle))) continue;
+      for (const located of parseLine(line, file)) visit(located, line);
+    }
+  });
+}

@@ -1,0 +1,4 @@
+import { help } from "../reading/threads.js";
+import { readBlocks } from "./blocks.js";
+
+help(readBlocks);

@@ -1,0 +1,4 @@
+import { help } from "../reading/threads.js";
+import { readResponses } from "./responses.js";
+
+help(readResponses);
