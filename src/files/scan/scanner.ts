@@ -1,5 +1,6 @@
 import { statSync } from "node:fs";
 import { dirname } from "node:path";
+import { sizeOf } from "../../disk/read.js";
 import { BelayError } from "../../errors.js";
 import { readGitExcludes } from "../git.js";
 import { IgnoreRules } from "../ignore-rules.js";
@@ -7,11 +8,12 @@ import { absolutePath, childPath } from "../paths.js";
 import { type ContentStore, MissingContent } from "../store/store.js";
 import type { Trees } from "../tree.js";
 import type { Coverage } from "./coverage.js";
-import { allFolders, type Folder, Touched } from "./folder.js";
+import type { Folder } from "./folder.js";
 import { seal } from "./seal.js";
 import { hasOtherLinks } from "./stamps.js";
 import { loadStatCache, saveStatCache } from "./stat-cache.js";
 import { Survey } from "./survey.js";
+import { Touched } from "./touched.js";
 import { Walker } from "./walk.js";
 import { Watcher } from "./watcher.js";
 
@@ -22,6 +24,14 @@ const ALWAYS_WALKED = 1000;
 const STEP_MS_PER_FILE = 0.05;
 /** and once a minute. */
 const LONGEST_WITHOUT_WALK_MS = 60_000;
+
+/** Setting up the watches costs about a walk, which a process that takes no more checkpoints than this never gets back. */
+const CHECKPOINTS_BEFORE_WATCHING = 2;
+
+const CACHE_BYTES_PER_PATH = 64;
+/** Rereading a file or folder costs the next process as much as saving this many paths in the stat cache. */
+const PATHS_PER_REREAD = 200;
+const BYTES_PER_REREAD = 50_000;
 
 export interface Progress {
   /** Files are first found, then saved. */
@@ -55,7 +65,9 @@ export class Scanner {
   /** A write through another link is reported to that link's folder, so these files are always looked at. */
   private hardLinked = new Set<string>();
   private walkedAt = 0;
-  private isCacheStale = false;
+  private checkpoints = 0;
+  /** What a new process would have to read again, if the stat cache stayed as it is. */
+  private rereads = 0;
   private mayHaveUnreadable = false;
 
   constructor(
@@ -84,6 +96,7 @@ export class Scanner {
     if (key !== this.key) {
       this.stopWatching();
       this.key = key;
+      await this.walker.prepare(sizeOf(cacheFile) / CACHE_BYTES_PER_PATH);
       this.top = loadStatCache(cacheFile, key);
       if (this.top && !store.has(this.top.hash)) this.top = undefined;
     }
@@ -107,8 +120,8 @@ export class Scanner {
       checkpoint = await this.update(request, rules, touched, hadTop ? "stats" : "full");
     }
 
-    const top = this.top as Folder;
-    if (top.files <= ALWAYS_WALKED) this.stopWatching();
+    this.checkpoints++;
+    if ((this.top as Folder).files <= ALWAYS_WALKED) this.stopWatching();
     if (checkpoint.filesRead > ALWAYS_WALKED) this.saveCache();
     if (request.isStrict) this.refuseUnreadable();
     return checkpoint;
@@ -143,23 +156,23 @@ export class Scanner {
       );
       // The step that ends with this checkpoint compares these trees next.
       for (const { folder, old } of survey.drafts) if (old) for (const known of [old, folder]) trees.remember(known);
-      this.isCacheStale ||= total > 0 || top.hash !== this.top?.hash;
+      if (total > 0 || top.hash !== this.top?.hash) {
+        this.rereads += total + survey.drafts.length + survey.unreadBytes / BYTES_PER_REREAD;
+      }
       this.top = top;
     } finally {
       this.onProgress({ phase: "done", files: survey.unreadFiles });
     }
     for (const path of survey.hardLinked) this.hardLinked.add(path);
-    for (const { folder } of survey.drafts) if (folder.unreadable.length > 0) this.mayHaveUnreadable = true;
+    for (const { folder } of survey.drafts) if (folder.unreadable) this.mayHaveUnreadable = true;
     return { tree: this.top.hash, source, filesRead: survey.unreadFiles };
   }
 
   private refuseUnreadable(): void {
-    const folder = this.mayHaveUnreadable
-      ? allFolders(this.top as Folder).find(({ unreadable }) => unreadable.length > 0)
-      : undefined;
+    const folder = this.mayHaveUnreadable ? this.top?.all().find(({ unreadable }) => unreadable) : undefined;
     this.mayHaveUnreadable = folder !== undefined;
     if (!folder) return;
-    const path = absolutePath(this.place.root, childPath(folder.path, folder.unreadable[0] as string));
+    const path = absolutePath(this.place.root, childPath(folder.path, folder.unreadable?.[0] as string));
     throw new BelayError(
       "UNREADABLE",
       `Cannot read ${path} (permission denied), so it cannot be backed up. Make it readable, or list it in .gitignore or checkpoint.exclude`,
@@ -169,10 +182,10 @@ export class Scanner {
   private startWatching({ coverage }: ScanRequest): void {
     const { root, cacheFile } = this.place;
     this.stopWatching();
-    if (!coverage.settings.watch || (this.top && this.top.files <= ALWAYS_WALKED)) return;
-    this.walker.prepare(this.top?.files ?? 0);
+    const isWorthIt = !this.top || (this.top.files > ALWAYS_WALKED && this.checkpoints >= CHECKPOINTS_BEFORE_WATCHING);
+    if (!coverage.settings.watch || !isWorthIt) return;
     this.watcher = new Watcher(root, dirname(cacheFile));
-    for (const { path, names, stamps } of this.top ? allFolders(this.top) : []) {
+    for (const { path, names, stamps } of this.top?.all() ?? []) {
       this.watcher.watch(path);
       for (let index = 0; index < names.length; index++) {
         if (hasOtherLinks(stamps, index)) this.hardLinked.add(childPath(path, names[index] as string));
@@ -187,8 +200,9 @@ export class Scanner {
   }
 
   saveCache(): void {
-    if (this.top && this.isCacheStale) saveStatCache(this.place.cacheFile, this.key, this.top);
-    this.isCacheStale = false;
+    if (!this.top || this.rereads * PATHS_PER_REREAD <= this.top.files) return;
+    saveStatCache(this.place.cacheFile, this.key, this.top);
+    this.rereads = 0;
   }
 
   close(): void {

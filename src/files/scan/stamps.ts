@@ -1,5 +1,6 @@
 import type { Stats } from "node:fs";
-import { lstat } from "../paths.js";
+import { absolutePath, childPath, lstat } from "../paths.js";
+import { splitNames } from "./folder.js";
 
 // A stamp is what a stat says of a path, as numbers in a shared array. The change time cannot be set by programs, so
 // it gives away an edit that keeps the size and puts the modification time back.
@@ -51,10 +52,11 @@ export function hasOtherLinks(stamps: Float64Array, index: number): boolean {
 
 /** One walk, which several threads can share: each takes the next folder until none is left. */
 export interface Walk {
-  /** For each folder: its absolute path with a final slash, and its names joined by slashes. */
-  folders: string[];
-  names: string[];
-  /** For each folder, the index of its first stamp. */
+  root: string;
+  /** Each folder's path, and its names joined by slashes. NULs divide the folders: one string is the quickest to send. */
+  folders: string;
+  names: string;
+  /** For each folder, where its stamps start. */
   starts: Int32Array;
   stamps: Float64Array;
   /** The number of folders taken, and the number finished. */
@@ -63,11 +65,14 @@ export interface Walk {
   differs: Uint8Array;
 }
 
-export function compareStamps({ folders, names, starts, stamps, progress, differs }: Walk): void {
+export function compareStamps(walk: Walk): void {
+  const { root, starts, stamps, progress, differs } = walk;
+  const [folders, names] = [walk.folders.split("\0"), walk.names.split("\0")];
   for (let next = Atomics.add(progress, 0, 1); next < folders.length; next = Atomics.add(progress, 0, 1)) {
-    let index = starts[next] as number;
-    for (const name of names[next] ? (names[next] as string).split("/") : []) {
-      if (!stillMatches(folders[next] + name, stamps, index)) differs[index] = 1;
+    const prefix = childPath(absolutePath(root, folders[next] as string), "");
+    let index = (starts[next] as number) / STAMP_SIZE;
+    for (const name of splitNames(names[next] as string)) {
+      if (!stillMatches(prefix + name, stamps, index)) differs[index] = 1;
       index++;
     }
     Atomics.add(progress, 1, 1);

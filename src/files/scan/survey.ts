@@ -7,8 +7,9 @@ import { absolutePath, childPath, lstat, readLink, readNames } from "../paths.js
 import { isDenied, readWorkspaceFile } from "../read-file.js";
 import type { Trees } from "../tree.js";
 import { CACHE_TAG, type Coverage } from "./coverage.js";
-import type { Folder, Touched } from "./folder.js";
+import { Folder } from "./folder.js";
 import { copyStamp, matchesStamp, STAMP_SIZE, stampedSize, voidStamp, writeStamp } from "./stamps.js";
+import type { Touched } from "./touched.js";
 import type { Watcher } from "./watcher.js";
 
 const GITIGNORE = ".gitignore";
@@ -52,7 +53,7 @@ export class Survey {
   readonly drafts: Draft[] = [];
   readonly hardLinked: string[] = [];
   unreadFiles = 0;
-  private unreadBytes = 0;
+  unreadBytes = 0;
 
   constructor(private readonly context: SurveyContext) {}
 
@@ -79,17 +80,7 @@ export class Survey {
     const rules = hasRules && !visit.isIgnored ? visit.rules.with(this.readRules(path), path) : visit.rules;
     const isDeep = visit.isDeep || touched?.below.has(GITIGNORE) || hasRules !== old?.names.includes(GITIGNORE);
     const stamps = new Float64Array(names.length * STAMP_SIZE);
-    const folder: Folder = {
-      path,
-      hash: "",
-      names,
-      stamps,
-      entries: undefined,
-      children: new Map(),
-      unreadable: [],
-      files: 0,
-      bytes: 0,
-    };
+    const folder = new Folder(path, names, stamps);
     const draft: Draft = { folder, entries: [], old, rules, isIgnored: visit.isIgnored, unread: [] };
     if (old) old.entries ??= [...this.context.trees.read(old.hash).values()];
 
@@ -117,8 +108,8 @@ export class Survey {
     const name = folder.names[index] as string;
     const entry = old.entries?.[known];
     copyStamp(old.stamps, known, folder.stamps, index);
-    if (entry?.type === "folder") folder.children.set(name, old.children.get(name) as Folder);
-    else if (entry?.type === "skipped" && old.unreadable.includes(name)) folder.unreadable.push(name);
+    if (entry?.type === "folder") folder.addChild(name, old.children.get(name) as Folder);
+    else if (entry?.type === "skipped" && old.unreadable?.includes(name)) addUnreadable(folder, name);
     return entry;
   }
 
@@ -188,7 +179,7 @@ export class Survey {
     if (!goesDeep && !touched?.isSelf && !matches) voidStamp(folder.stamps, index);
     const names = this.namesOf(visit);
     if (names.includes(CACHE_TAG) && lstat(`${absolutePath(root, path)}/${CACHE_TAG}`)) return skip("cache");
-    folder.children.set(name, this.visitFolder(visit, names));
+    folder.addChild(name, this.visitFolder(visit, names));
     return { type: "folder", mode: stats.mode & MODE_BITS, tree: "" };
   }
 
@@ -217,6 +208,11 @@ export class Survey {
 export function markUnreadable({ folder, rules, isIgnored }: Draft, index: number, isFolder: boolean): Entry {
   const name = folder.names[index] as string;
   voidStamp(folder.stamps, index);
-  if (!isIgnored && !rules.ignores(childPath(folder.path, name), isFolder)) folder.unreadable.push(name);
+  if (!isIgnored && !rules.ignores(childPath(folder.path, name), isFolder)) addUnreadable(folder, name);
   return { type: "skipped", reason: "unreadable", stamp: "" };
+}
+
+function addUnreadable(folder: Folder, name: string): void {
+  folder.unreadable ??= [];
+  folder.unreadable.push(name);
 }

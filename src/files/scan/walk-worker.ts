@@ -1,7 +1,4 @@
 import { parentPort } from "node:worker_threads";
-import { compareStamps, type Walk } from "./stamps.js";
+import { compareStamps } from "./stamps.js";
 
-parentPort?.on("message", (walk: Walk) => {
-  compareStamps(walk);
-  parentPort?.postMessage("done");
-});
+parentPort?.on("message", compareStamps);

@@ -3,8 +3,8 @@ import { basename, join } from "node:path";
 import { ensureFolder, PRIVATE_FILE, quietly, temporaryPath } from "../../disk/write.js";
 import { absolutePath, childPath, nameFromBytes, native } from "../paths.js";
 import { isDenied } from "../read-file.js";
-import { Touched } from "./folder.js";
 import { inotifyLimit, reportsEveryChange } from "./inotify.js";
+import { Touched } from "./touched.js";
 
 const BARRIER_TIMEOUT_MS = 1000;
 

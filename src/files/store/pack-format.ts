@@ -7,7 +7,7 @@
 //
 // Numbers are big-endian. The file is named by the SHA-256 of everything after the blocks.
 
-export const BLOCK_SIZE = 256 * 1024;
+export const BLOCK_SIZE = 64 * 1024;
 export const COMPRESSED = 0x8000_0000;
 export const HASH_SIZE = 32;
 export const INDEX_ROW = HASH_SIZE + 6 + 4;

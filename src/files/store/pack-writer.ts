@@ -7,7 +7,7 @@ import { sha256 } from "../entry.js";
 import { Pack } from "./pack.js";
 import { BLOCK_SIZE, COMPRESSED, HASH_SIZE, INDEX_ROW, MAGIC, PACK_SUFFIX, TRAILER_SIZE } from "./pack-format.js";
 
-const BLOCKS_IN_FLIGHT = 6;
+const BLOCKS_IN_FLIGHT = 16;
 const FAST_BROTLI = { chunkSize: BLOCK_SIZE + 1024, params: { [constants.BROTLI_PARAM_QUALITY]: 1 } };
 const compress = promisify(brotliCompress);
 

@@ -3,7 +3,7 @@ import { brotliDecompressSync } from "node:zlib";
 import { readRange, withFile } from "../../disk/read.js";
 import { BLOCK_SIZE, COMPRESSED, HASH_SIZE, INDEX_ROW, MAGIC, TRAILER_SIZE } from "./pack-format.js";
 
-const CACHED_BLOCKS = 32;
+const CACHED_BLOCKS = 128;
 
 /** Neighbouring objects are usually wanted together, so the blocks read last are kept. */
 export type BlockCache = Map<string, Buffer>;
