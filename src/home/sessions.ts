@@ -16,6 +16,7 @@ import {
   isValidSessionId,
   projectFolders,
   projectPathOf,
+  recordedProjectPath,
   type SessionLocation,
   sessionFile,
 } from "../transcript/layout.js";
@@ -23,6 +24,7 @@ import { parentAfter } from "../transcript/link.js";
 import { findRecord } from "../transcript/scan.js";
 import { ProjectConfig } from "./config.js";
 import { claimProjectFolder } from "./project-folder.js";
+import { findProjectRoot } from "./project-root.js";
 import { removeSession } from "./removal.js";
 import type { ForkOptions, ResumeOptions, StartOptions } from "./session-options.js";
 
@@ -68,16 +70,26 @@ export class OpenSessions {
     await removeSession(this.scope, session);
   }
 
-  review({ file }: SessionLocation): Review {
-    return new Review(new Timeline(file), this.historyOf(file));
+  async review(session: SessionLocation): Promise<Review> {
+    const timeline = new Timeline(session.file);
+    const history = this.historyOf(session.file);
+    if (recordedProjectPath(history.folder) || timeline.update().steps.size > 0) return new Review(timeline, history);
+    const { readClientHistory } = await import("../session/claude-code/history.js");
+    const { root } = history.workspace;
+    const backups = readClientHistory(session, { timeline, root, folder: projectPathOf(session.file) ?? root });
+    for (const record of backups.records) timeline.assume(record);
+    return new Review(timeline, history, backups);
   }
 
   /** The history of the project that a transcript belongs to. */
   historyOf(file: string): ProjectHistory {
-    const root = projectPathOf(file);
-    if (!root)
+    const path = projectPathOf(file);
+    if (!path)
       throw new BelayError("DAMAGED", `Nothing tells which project ${file} belongs to: its folder has no project.json`);
     const folder = dirname(file);
+    // Claude Code files a session under the folder that it was started in, which may lie inside a project.
+    const root =
+      this.scope.readOnly && !recordedProjectPath(folder) ? findProjectRoot(path, this.scope.userHome) : path;
     const key = `${folder}\0${root}`;
     let history = this.histories.get(key);
     if (!history) {

@@ -1,4 +1,5 @@
 import type { Change, State } from "../files/entry.js";
+import type { Present } from "../files/present.js";
 import { isPrivateSettings } from "../files/scan/coverage.js";
 import { ignoredBy } from "./history/ignored-paths.js";
 import type { ProjectHistory } from "./history/project-history.js";
@@ -30,18 +31,18 @@ export interface PortableHistory {
 export async function portableHistory(
   timeline: Timeline,
   history: ProjectHistory,
+  present: Present,
   options: PortableOptions,
 ): Promise<PortableHistory> {
   const { withIgnored, withUnfinished, isKnown } = options;
-  const { trees, store } = history.workspace;
-  const present = history.workspace.present(await history.settings());
+  const { trees } = history.workspace;
   const ledger = new Ledger(timeline.update(), history, present);
   const isIgnoredNow = ignoredBy(present, (path) => present.stateOf(path));
   const ignoredThen = new Set<string>();
   const records: StepResolved[] = [];
   const hashes = new Set<string>();
 
-  const add = (stepId: string, changes: Reversal[]): void => {
+  const add = (stepId: string, changes: Reversal[], turn?: string): void => {
     const portable = changes.map((change) => {
       const { path, before, after } = change;
       const staysBehind = !withIgnored && (ignoredThen.has(path) || isPrivateSettings(path) || isIgnoredNow(path));
@@ -51,7 +52,7 @@ export async function portableHistory(
     });
     for (const state of portable.flatMap(({ before, after }) => [before, after]))
       if (state?.type === "file") hashes.add(state.hash);
-    records.push({ type: STEP, phase: "resolved", stepId, changes: portable as Change[] });
+    records.push({ type: STEP, phase: "resolved", stepId, turn, changes: portable as Change[] });
   };
 
   const steps = ledger.stepsFrom(undefined).filter((step) => !timeline.isExpired(step.beganAt) && !isKnown?.(step.id));
@@ -62,11 +63,11 @@ export async function portableHistory(
     const atEachEnd = (["before", "after"] as const).map((side) => ignoredBy(present, stateLookup(step, side, trees)));
     for (const { path } of withIgnored ? [] : changes)
       if (atEachEnd.some((isIgnored) => isIgnored(path))) ignoredThen.add(path);
-    add(step.id, changes);
+    add(step.id, changes, step.turn.uuid);
   }
   for (const { id, changes, offset } of timeline.rewinds.values())
     if (!timeline.isExpired(offset) && !isKnown?.(id)) add(id, changes);
-  return { records, hashes: [...hashes], read: (hash) => store.read(hash) };
+  return { records, hashes: [...hashes], read: (hash) => present.read(hash) };
 }
 
 function withheld(state: State, side: string): State {

@@ -1,5 +1,6 @@
 import { byPath, type Change, type State, sameState } from "../files/entry.js";
-import type { Present } from "../files/present.js";
+import { Present } from "../files/present.js";
+import type { ContentSource } from "../files/store/store.js";
 import type { ProjectHistory } from "./history/project-history.js";
 import type { Timeline } from "./history/timeline.js";
 import { type PortableHistory, type PortableOptions, portableHistory } from "./portable.js";
@@ -25,13 +26,17 @@ export interface TurnInfo {
   steps: number;
   /** The ids of its steps that have not ended: cut off by a crash, or still running. */
   openSteps: string[];
+  /** Set if a hook failed in this turn, so that some of its changes were not recorded: what went wrong. */
+  unprotected?: string;
 }
 
 /** Reads what a session did to the files. It takes no hold of the session and recovers nothing. */
 export class Review {
+  /** @param content Where backups are read from, if not from the project's store. */
   constructor(
     private readonly timeline: Timeline,
     private readonly history: ProjectHistory,
+    private readonly content: ContentSource = history.workspace.store,
   ) {}
 
   /** Oldest first. */
@@ -39,8 +44,9 @@ export class Review {
     const conversation = new TurnsInConversation(this.timeline.update());
     const turns = new Map<string, TurnInfo>();
     for (const turn of this.timeline.turns.values()) {
-      const { uuid, text, timestamp } = turn;
-      turns.set(uuid, { uuid, text, timestamp, isActive: conversation.has(turn), steps: 0, openSteps: [] });
+      const { uuid, text, timestamp, unprotected } = turn;
+      const isActive = conversation.has(turn);
+      turns.set(uuid, { uuid, text, timestamp, isActive, steps: 0, openSteps: [], unprotected });
     }
     for (const { id, turn, endedAt } of this.timeline.steps.values()) {
       const info = turns.get(turn.uuid) as TurnInfo;
@@ -72,12 +78,25 @@ export class Review {
   }
 
   /** The session's file history, for a bundle or another machine. */
-  portable(options: PortableOptions = {}): Promise<PortableHistory> {
-    return portableHistory(this.timeline, this.history, options);
+  async portable(options: PortableOptions = {}): Promise<PortableHistory> {
+    return portableHistory(this.timeline, this.history, await this.present(), options);
+  }
+
+  /** Whether everything that a step which never ended could have changed is still as that step found it. */
+  async isUntouchedSince(stepId: string): Promise<boolean> {
+    const { ledger, present } = await this.open();
+    const step = this.timeline.steps.get(stepId);
+    const suspects = inOrder(await ledger.outstanding(step ? [step] : []));
+    return suspects.every(({ path, before }) => sameState(before, present.stateOf(path)));
+  }
+
+  private async present(): Promise<Present> {
+    const { maxFileSize } = await this.history.settings();
+    return new Present(this.history.workspace.root, maxFileSize, this.content);
   }
 
   private async open(): Promise<{ ledger: Ledger; present: Present }> {
-    const present = this.history.workspace.present(await this.history.settings());
+    const present = await this.present();
     return { ledger: new Ledger(this.timeline.update(), this.history, present), present };
   }
 }

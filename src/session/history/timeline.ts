@@ -12,6 +12,7 @@ import {
   textOf,
 } from "../../transcript/records.js";
 import { type Located, scanRecords } from "../../transcript/scan.js";
+import { HOOK_SOURCE, SAME_PROMPT, UNPROTECTED } from "./hook-records.js";
 import {
   EXPIRED,
   IMPORTED,
@@ -33,6 +34,10 @@ export interface Turn {
   /** Git's branch when it began; undefined outside a repository. */
   branch: string | undefined;
   offset: number;
+  /** Set while its prompt is a hook's copy of one that Claude Code's transcript holds too. */
+  hooked?: { clientPromptId: unknown };
+  /** Why some of its changes were not recorded. */
+  unprotected?: string;
 }
 
 export interface Step {
@@ -64,9 +69,11 @@ export class Timeline {
   importedAt = 0;
   expired: { offset: number; because: unknown } | undefined;
   isPinned = false;
-  /** The time of the last message, step or rewind, in milliseconds; 0 if none has one. */
+  /** The time of the last message, step, rewind or import, in milliseconds; 0 if none has one. */
   lastActivity = 0;
   private readonly links: Link[] = [];
+  /** By the uuid that they had before. */
+  private readonly moved = new Map<string, Turn>();
   private lastTurn: Turn | undefined;
   private marksPrompts = false;
   private lastOffset = -1;
@@ -99,13 +106,15 @@ export class Timeline {
     const { record, offset } = located;
     const link = toLink(located);
     if (link) this.links.push(link);
-    if (link || record.type === STEP)
+    if (link || record.type === STEP || record.type === IMPORTED)
       this.lastActivity = Math.max(this.lastActivity, Date.parse(record.timestamp ?? "") || 0);
     if (record.type === "user") this.addPrompt(located);
     else if (record.type === STEP && typeof record.stepId === "string")
       this.addStep(record as StepBegin | StepEnd | StepResolved, offset);
     else if (record.subtype === REWIND && record.rewind) this.addRewind(record, offset);
-    else if (record.type === IMPORTED) this.importedAt = offset;
+    else if (record.type === IMPORTED) this.importedAt = record.isUnfinished ? Number.POSITIVE_INFINITY : offset;
+    else if (record.type === SAME_PROMPT) this.moveTurn(String(record.hookUuid), String(record.clientUuid));
+    else if (record.type === UNPROTECTED && this.lastTurn) this.lastTurn.unprotected ??= String(record.reason);
     else if (record.type === EXPIRED) this.expired = { offset, because: record.because };
     else if (record.type === PIN) this.isPinned = record.isPinned === true;
   }
@@ -121,7 +130,30 @@ export class Timeline {
     if (!startsTurn || this.turns.has(uuid)) return;
     // Copied, since a slice would keep the whole prompt in memory.
     const text = Buffer.from(oneLine(textOf(contentOf(record)), TURN_TEXT)).toString();
-    this.addTurn({ uuid, text, timestamp: record.timestamp, branch: record.gitBranch || undefined, offset });
+    // Claude Code names the branch "HEAD" outside a repository too.
+    const branch = (isOwn || record.gitBranch !== "HEAD") && record.gitBranch ? record.gitBranch : undefined;
+    const hooked = record.promptSource === HOOK_SOURCE ? { clientPromptId: record.clientPromptId } : undefined;
+    this.addTurn({ uuid, text, timestamp: record.timestamp, branch, offset, hooked });
+  }
+
+  /** Makes a hook's turn, with its steps, the turn of the client's own record of that prompt. */
+  private moveTurn(hookUuid: string, clientUuid: string): void {
+    const turn = this.turns.get(hookUuid);
+    const prompt = this.links.findLast(({ id }) => id === clientUuid);
+    if (!turn || !prompt) return;
+    const replaced = this.turns.get(clientUuid);
+    for (const step of replaced ? this.steps.values() : []) if (step.turn === replaced) step.turn = turn;
+    for (const rewind of this.rewinds.values()) if (rewind.to === hookUuid) rewind.to = clientUuid;
+    Object.assign(turn, { uuid: clientUuid, offset: prompt.offset, hooked: undefined });
+    this.moved.set(hookUuid, turn);
+    const inOrder = [...this.turns.values()].filter((one) => one !== replaced).sort((a, b) => a.offset - b.offset);
+    this.turns.clear();
+    for (const one of inOrder) this.addTurn(one);
+  }
+
+  /** Adds a step that no record states: one worked out from another program's backups. */
+  assume(record: StepResolved): void {
+    this.addStep(record, this.sizeRead + this.steps.size);
   }
 
   private addTurn(turn: Turn): Turn {
@@ -148,7 +180,7 @@ export class Timeline {
 
   /** A step whose prompt is damaged, or that never had one, still gets a turn to be rewound by. */
   private turnOf(record: StepBegin | StepEnd | StepResolved, offset: number): Turn {
-    const known = record.turn ? this.turns.get(record.turn) : this.lastTurn;
+    const known = record.turn ? (this.turns.get(record.turn) ?? this.moved.get(record.turn)) : this.lastTurn;
     const branch = record.phase === "resolved" ? undefined : record.head?.branch;
     return (
       known ??
