@@ -3,7 +3,7 @@ import { dirname } from "node:path";
 import { attempt, explain } from "../errors.js";
 import { readRange } from "./read.js";
 import { sys } from "./sys.js";
-import { ensureFolder, PRIVATE_FILE, syncFolder, writeAll } from "./write.js";
+import { ensureFolder, PRIVATE_FILE, quietly, syncFolder, writeAll } from "./write.js";
 
 const NEWLINE = 0x0a;
 const REWRITE_CHUNK = 1 << 20;
@@ -15,13 +15,14 @@ export class AppendLog {
   private folderIsSynced = false;
   private hasUnsynced = true;
   private syncedSize: number;
-  private lastSyncFailed = false;
+  private needsRewrite = false;
 
   private constructor(
     readonly path: string,
     readonly fd: number,
   ) {
-    this.syncedSize = this.size;
+    // The last writer may have died with its tail unsynced.
+    this.syncedSize = Math.max(this.size - REWRITE_CHUNK, 0);
   }
 
   static open(path: string, { create = true } = {}): AppendLog {
@@ -29,6 +30,21 @@ export class AppendLog {
     const { O_RDWR, O_APPEND, O_CREAT } = fs.constants;
     const flags = O_RDWR | O_APPEND | (create ? O_CREAT : 0);
     return attempt(`open ${path}`, () => new AppendLog(path, sys.open(path, flags, PRIVATE_FILE)));
+  }
+
+  /** Opens the file just for `work`. */
+  static with<T>(path: string, work: (log: AppendLog) => T, options?: { create?: boolean }): T {
+    const log = AppendLog.open(path, options);
+    try {
+      return work(log);
+    } finally {
+      log.close();
+    }
+  }
+
+  /** For acting on lines that another writer appended, and may have died before it synced. */
+  static syncFile(path: string): void {
+    AppendLog.with(path, (log) => log.sync(), { create: false });
   }
 
   get size(): number {
@@ -52,10 +68,15 @@ export class AppendLog {
   sync(): void {
     if (!this.hasUnsynced) return;
     attempt(`sync ${this.path}`, () => {
-      if (this.lastSyncFailed) this.rewriteUnsynced();
-      this.lastSyncFailed = true;
-      sys.syncData(this.fd);
-      this.lastSyncFailed = false;
+      if (this.needsRewrite) this.rewriteUnsynced();
+      try {
+        sys.syncData(this.fd);
+      } catch (error) {
+        this.needsRewrite = true;
+        // At once, since the next sync may be another process's.
+        quietly(() => this.rewriteUnsynced());
+        throw error;
+      }
       this.syncedSize = this.size;
       if (!this.folderIsSynced) syncFolder(dirname(this.path));
     });
@@ -63,8 +84,9 @@ export class AppendLog {
     this.hasUnsynced = false;
   }
 
+  /** Only `sync` tells whether the lines are stored, so closing has nothing to report. */
   close(): void {
-    sys.close(this.fd);
+    quietly(() => sys.close(this.fd));
   }
 
   private sealTail(): void {
@@ -79,6 +101,7 @@ export class AppendLog {
       for (let at = this.syncedSize; at < this.size; at += REWRITE_CHUNK) {
         writeAll(fd, readRange(fd, at, REWRITE_CHUNK), at);
       }
+      this.needsRewrite = false;
     } finally {
       sys.close(fd);
     }

@@ -5,7 +5,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { attempt, BelayError, codeOf } from "../errors.js";
 import { ifExists, withFile } from "./read.js";
 import { sys } from "./sys.js";
-import { ensureFolder, PRIVATE_FILE } from "./write.js";
+import { ensureFolder, PRIVATE_FILE, quietly } from "./write.js";
 
 export interface LockOptions {
   /** Shared locks exclude only exclusive ones. */
@@ -60,10 +60,10 @@ export async function acquireLock(path: string, options: LockOptions = {}): Prom
   ensureFolder(dirname(path));
   const fd = attempt(`lock ${path}`, () => sys.open(path, "a+", PRIVATE_FILE));
   try {
-    if (await lockDescriptor(fd, options)) return { release: () => sys.close(fd) };
+    if (await lockDescriptor(fd, options)) return { release: () => quietly(() => sys.close(fd)) };
     throw new BelayError("LOCK_TIMEOUT", `Another Belay process still holds ${path}; try again when it is done`);
   } catch (error) {
-    sys.close(fd);
+    quietly(() => sys.close(fd));
     throw error;
   }
 }

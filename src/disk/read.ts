@@ -1,13 +1,14 @@
 import fs from "node:fs";
 import { join } from "node:path";
-import { codeOf } from "../errors.js";
+import { BelayError, codeOf } from "../errors.js";
 
 /** The result of `work`, or undefined if the path that it uses does not exist. */
 export function ifExists<T>(work: () => T): T | undefined {
   try {
     return work();
   } catch (error) {
-    if (codeOf(error) === "ENOENT" || codeOf(error) === "ENOTDIR") return undefined;
+    const code = codeOf(error instanceof BelayError ? error.cause : error);
+    if (code === "ENOENT" || code === "ENOTDIR") return undefined;
     throw error;
   }
 }

@@ -14,12 +14,14 @@ export function writeAll(fd: number, bytes: Uint8Array, position: number | null 
 
 /** Makes the folder's entries, as they are now, survive power loss. */
 export function syncFolder(path: fs.PathLike): void {
-  const fd = sys.open(path, "r");
-  try {
-    sys.sync(fd);
-  } finally {
-    sys.close(fd);
-  }
+  attempt(`sync ${path}`, () => {
+    const fd = sys.open(path, "r");
+    try {
+      sys.sync(fd);
+    } finally {
+      sys.close(fd);
+    }
+  });
 }
 
 /** Creates a folder and its missing parents, durably. */
@@ -88,12 +90,9 @@ export function replaceFile(
 /** Removes a file, a link or a whole folder. Links are not followed, and a missing path is fine. */
 export function remove(path: string): void {
   const stats = ifExists(() => fs.lstatSync(path));
-  if (stats?.isDirectory()) {
-    for (const name of listFolder(path)) remove(join(path, name));
-    ifExists(() => sys.rmdir(path));
-  } else if (stats) {
-    ifExists(() => sys.unlink(path));
-  }
+  if (!stats) return;
+  for (const name of stats.isDirectory() ? listFolder(path) : []) remove(join(path, name));
+  attempt(`remove ${path}`, () => ifExists(() => (stats.isDirectory() ? sys.rmdir(path) : sys.unlink(path))));
 }
 
 /** For caches and for tidying up after a failure, where a system error must not replace the real outcome. */

@@ -1,6 +1,6 @@
-import { existsSync, realpathSync } from "node:fs";
+import { existsSync, readFileSync, realpathSync } from "node:fs";
 import { basename, join, resolve } from "node:path";
-import { ifExists, listFolder } from "../disk/read.js";
+import { ifExists, listFolder, readIfExists } from "../disk/read.js";
 import { sys } from "../disk/sys.js";
 import { ensureFolder, isTemporary, remove, syncFolder } from "../disk/write.js";
 import { attempt, BelayError } from "../errors.js";
@@ -64,7 +64,9 @@ export async function moveProject(scope: HomeScope, from: string, to: string): P
         const stored = listFolder(old.dir).filter((name) => isContent(name) || logs.includes(name));
         transfer(stored, old.dir, store.dir, sys.link);
         const transcripts = listFolder(folder).filter((name) => name !== "project.json" && !isTemporary(name));
-        const clash = transcripts.find((name) => existsSync(join(newFolder, name)));
+        const clash = transcripts.find(
+          (name) => name.endsWith(".jsonl") && differs(join(folder, name), join(newFolder, name)),
+        );
         if (clash) throw new BelayError("INVALID_INPUT", `Both projects have ${clash}; remove one of the two first`);
         transfer(transcripts, folder, newFolder, sys.rename);
       }),
@@ -72,6 +74,13 @@ export async function moveProject(scope: HomeScope, from: string, to: string): P
     await moveProjectPrompts(scope, root, newRoot);
     await removeProjectFolder(scope, folder);
   });
+}
+
+/** A move that was cut off can leave a transcript in both places, and it may have grown in the new one since. */
+function differs(old: string, moved: string): boolean {
+  const there = readIfExists(moved);
+  const here = there && readFileSync(old);
+  return here !== undefined && !here.equals((there as Buffer).subarray(0, here.length));
 }
 
 function transfer(names: string[], from: string, to: string, how: (from: string, to: string) => void): void {

@@ -1,5 +1,5 @@
 import { basename, dirname, join } from "node:path";
-import { listingCacheFile } from "../catalog/listing.js";
+import { forgetSessions } from "../catalog/forget.js";
 import { listFolder } from "../disk/read.js";
 import { remove, syncFolder } from "../disk/write.js";
 import { openStore } from "../files/workspace.js";
@@ -35,9 +35,9 @@ export async function removeSessionData(scope: HomeScope, session: SessionLocati
   await removeSessionState(scope, session.id);
   for (const { file } of subagentsOf(session)) remove(file);
   remove(sideFolder(session.file));
-  remove(listingCacheFile(join(scope.dir, "cache"), dirname(session.file)));
   remove(session.file);
   syncFolder(dirname(session.file));
+  await forgetSessions(scope, [session.file]);
 }
 
 /** Removes a project's folder, file history and caches. The caller holds its sessions. */
@@ -49,9 +49,9 @@ export async function removeProjectFolder(scope: HomeScope, folder: string): Pro
     remove(join(store.dir, "generation"));
     remove(store.dir);
     remove(join(scope.dir, "cache", "stats", name));
-    remove(listingCacheFile(join(scope.dir, "cache"), folder));
     for (const entry of listFolder(folder)) if (entry !== "project.json") remove(join(folder, entry));
     remove(folder);
     syncFolder(dirname(folder));
   });
+  await forgetSessions(scope, [join(folder, "project.json")]);
 }

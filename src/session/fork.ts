@@ -3,6 +3,8 @@ import { basename, dirname, join } from "node:path";
 import { listFolder } from "../disk/read.js";
 import { sys } from "../disk/sys.js";
 import { ensureFolder, replaceFile, syncFolder } from "../disk/write.js";
+import { attempt } from "../errors.js";
+import { toJson } from "../transcript/json.js";
 import { type SessionLocation, sessionFile, sideFolder, subagentsOf } from "../transcript/layout.js";
 import { idOf } from "../transcript/link.js";
 import { isMessage } from "../transcript/records.js";
@@ -32,7 +34,7 @@ export function copySession(original: SessionLocation): SessionLocation {
 function linkInto(folder: string, files: string[]): void {
   if (files.length === 0) return;
   ensureFolder(folder);
-  for (const file of files) sys.link(file, join(folder, basename(file)));
+  for (const file of files) attempt(`copy ${file}`, () => sys.link(file, join(folder, basename(file))));
   syncFolder(folder);
 }
 
@@ -46,7 +48,7 @@ function* copiedLines(original: SessionLocation, id: string): Generator<Buffer> 
       record.forkedFrom ??= { sessionId: original.id, messageUuid: record.uuid };
     }
     if ("sessionId" in record) record.sessionId = id;
-    lines += `${JSON.stringify(record)}\n`;
+    lines += `${toJson(record)}\n`;
     if (lines.length < CHUNK) continue;
     yield Buffer.from(lines);
     lines = "";

@@ -1,3 +1,4 @@
+import { DEEPEST_NESTING, TOO_DEEP } from "./json.js";
 import {
   blocksOf,
   type ContentBlock,
@@ -11,7 +12,6 @@ import {
 export const OUTCOME_UNKNOWN =
   "Outcome unknown: the session ended before this tool call's result was saved. It may have run in full, in part or not at all. Check before repeating it.";
 const LOST_START = "[The start of this conversation is not available.]";
-const DEEPEST_NESTING = 500;
 
 /** One message of the model, and the results that answer its tool calls. */
 interface Exchange {
@@ -148,7 +148,7 @@ function sendable(content: string | ContentBlock[]): string | ContentBlock[] {
 function wellFormed(value: unknown, depth: number): unknown {
   if (typeof value === "string") return value.toWellFormed();
   if (typeof value !== "object" || value === null) return value;
-  if (depth > DEEPEST_NESTING) return "[nested too deeply]";
+  if (depth > DEEPEST_NESTING) return TOO_DEEP;
   const fields = value as Record<string, unknown>;
   if (Array.isArray(value)) {
     for (let index = 0; index < value.length; index++) value[index] = wellFormed(value[index], depth + 1);

@@ -1,3 +1,4 @@
+import { toJson } from "../../transcript/json.js";
 import { writeOut } from "../output.js";
 
 const CHUNK = 1 << 16;
@@ -7,7 +8,7 @@ export async function printJsonList(fields: object, name: string, items: Iterabl
   let text = JSON.stringify({ ...fields, [name]: [] }).slice(0, -2);
   let separator = "";
   for (const item of items) {
-    text += separator + JSON.stringify(item);
+    text += separator + toJson(item);
     separator = ",";
     if (text.length < CHUNK) continue;
     await writeOut(text);

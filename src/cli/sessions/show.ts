@@ -1,5 +1,6 @@
 import type { ContentBlock, Damage, ReadSessionOptions, TranscriptRecord } from "../../index.js";
 import { oneLine, plural, printable, truncate } from "../../text.js";
+import { toJson } from "../../transcript/json.js";
 import { blocksOf, contentOf, isPrompt, textOf } from "../../transcript/records.js";
 import type { Cli } from "../cli.js";
 import { cell, formatTime, note, paint, writeOut } from "../output.js";
@@ -38,7 +39,7 @@ function renderBlock(block: ContentBlock): string {
   if (block.type === "text") return printable(String(block.text ?? ""));
   if (block.type === "thinking") return paint("dim", `(thinking) ${cell(oneLine(String(block.thinking ?? ""), 100))}`);
   if (block.type === "tool_use")
-    return paint("yellow", cell(`→ ${block.name} ${oneLine(JSON.stringify(block.input ?? {}), 200)}`));
+    return paint("yellow", cell(`→ ${block.name} ${oneLine(toJson(block.input ?? {}), 200)}`));
   if (block.type !== "tool_result") return paint("dim", cell(`[${block.type}]`));
   const text = textOf(contentOf({ type: "user", content: block.content })).trimEnd();
   const lines = text

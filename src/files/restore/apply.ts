@@ -36,6 +36,8 @@ export async function applyRestore(restore: Restore, present: Present, alsoSync:
   }
   const toSync = new Set([...modes.keys(), ...[...parentsFirst, ...alsoSync].map(({ path }) => parentPath(path))]);
   for (const [, temporary] of restore.staged) toSync.add(parentPath(temporary));
+  // A mode that an earlier attempt set may never have been synced.
+  for (const { path } of alsoSync) toSync.add(path);
   const gone = new Set(
     [...parentsFirst, ...alsoSync].filter(({ after }) => !after || after.type === "link").map(({ path }) => path),
   );

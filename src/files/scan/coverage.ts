@@ -11,6 +11,12 @@ const PRIVATE_SETTINGS = /(^|\/)\.(belay|claude)\/settings\.local\.json$/;
 const LARGEST_IGNORED_FILE = 1_000_000;
 const LARGEST_IGNORED_FOLDER = { files: 1000, bytes: 10_000_000 };
 
+export const DEEPEST_FOLDER = 500;
+
+export function isTooDeep(path: string): boolean {
+  return path.length > DEEPEST_FOLDER && path.split("/").length > DEEPEST_FOLDER;
+}
+
 /** Such a file often holds keys, which must not be copied anywhere. */
 export function isPrivateSettings(path: string): boolean {
   return path.endsWith(".local.json") && PRIVATE_SETTINGS.test(path);

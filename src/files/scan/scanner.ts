@@ -2,12 +2,13 @@ import { statSync } from "node:fs";
 import { dirname } from "node:path";
 import { sizeOf } from "../../disk/read.js";
 import { BelayError } from "../../errors.js";
+import { truncate } from "../../text.js";
 import { readGitExcludes } from "../git.js";
 import { IgnoreRules } from "../ignore-rules.js";
 import { absolutePath, childPath } from "../paths.js";
 import { type ContentStore, MissingContent } from "../store/store.js";
 import type { Trees } from "../tree.js";
-import type { Coverage } from "./coverage.js";
+import { type Coverage, DEEPEST_FOLDER, isTooDeep } from "./coverage.js";
 import type { Folder } from "./folder.js";
 import { seal } from "./seal.js";
 import { hasOtherLinks } from "./stamps.js";
@@ -28,6 +29,7 @@ const LONGEST_WITHOUT_WALK_MS = 60_000;
 /** Setting up the watches costs about a walk, which a process that takes no more checkpoints than this never gets back. */
 const CHECKPOINTS_BEFORE_WATCHING = 2;
 
+const LONGEST_PATH = 4096;
 const CACHE_BYTES_PER_PATH = 64;
 /** Rereading a file or folder costs the next process as much as saving this many paths in the stat cache. */
 const PATHS_PER_REREAD = 200;
@@ -172,10 +174,19 @@ export class Scanner {
     const folder = this.mayHaveUnreadable ? this.top?.all().find(({ unreadable }) => unreadable) : undefined;
     this.mayHaveUnreadable = folder !== undefined;
     if (!folder) return;
-    const path = absolutePath(this.place.root, childPath(folder.path, folder.unreadable?.[0] as string));
+    const path = childPath(folder.path, folder.unreadable?.[0] as string);
+    const absolute = absolutePath(this.place.root, path);
+    const wayOut = "or list it in .gitignore or checkpoint.exclude";
+    if (isTooDeep(path) || Buffer.byteLength(absolute) >= LONGEST_PATH) {
+      const start = truncate(absolute, 200);
+      throw new BelayError(
+        "LIMIT_EXCEEDED",
+        `${start}… is nested deeper than ${DEEPEST_FOLDER} folders or than a path allows. Flatten it, ${wayOut}`,
+      );
+    }
     throw new BelayError(
       "UNREADABLE",
-      `Cannot read ${path} (permission denied), so it cannot be backed up. Make it readable, or list it in .gitignore or checkpoint.exclude`,
+      `Cannot read ${absolute} (permission denied), so it cannot be backed up. Make it readable, ${wayOut}`,
     );
   }
 

@@ -6,7 +6,7 @@ import type { IgnoreRules } from "../ignore-rules.js";
 import { absolutePath, childPath, lstat, readLink, readNames } from "../paths.js";
 import { isDenied, readWorkspaceFile } from "../read-file.js";
 import type { Trees } from "../tree.js";
-import { CACHE_TAG, type Coverage } from "./coverage.js";
+import { CACHE_TAG, type Coverage, isTooDeep } from "./coverage.js";
 import { Folder } from "./folder.js";
 import { copyStamp, matchesStamp, STAMP_SIZE, stampedSize, voidStamp, writeStamp } from "./stamps.js";
 import type { Touched } from "./touched.js";
@@ -132,6 +132,7 @@ export class Survey {
       if (reason) return skippedEntry(reason, stats);
       if (stats.isSymbolicLink()) return { type: "link", target: readLink(childPath(root, path)) };
       if (stats.isDirectory()) {
+        if (isTooDeep(path)) return markUnreadable(draft, index, true);
         const matches = old !== undefined && known >= 0 && matchesStamp(old.stamps, known, stats);
         return this.examineFolder(draft, index, stats, { touched, isDeep, matches });
       }

@@ -58,9 +58,7 @@ export class Expiry {
     const { session, hashes } = idle.needs;
     const hasHistory = hashes.size > 0;
     return this.ifStillIdle(idle, hasHistory ? this.expired : [], (log) => {
-      if (!hasHistory) return;
-      log.append(`${JSON.stringify({ type: EXPIRED, sessionId: session.id, because })}\n`);
-      log.sync();
+      if (hasHistory) log.append(`${JSON.stringify({ type: EXPIRED, sessionId: session.id, because })}\n`);
     });
   }
 

@@ -1,6 +1,8 @@
 import { existsSync } from "node:fs";
 import { basename, join } from "node:path";
+import { AppendLog } from "../../disk/append-log.js";
 import { ifExists, readIfExists, sizeOf } from "../../disk/read.js";
+import { syncFolder } from "../../disk/write.js";
 import { retainOnly } from "../../files/store/repack.js";
 import type { ContentStore } from "../../files/store/store.js";
 import { Trees } from "../../files/tree.js";
@@ -44,6 +46,9 @@ export class ProjectStore {
       const before = sizeOf(this.store.dir);
       const sessions = this.sessions();
       this.mark(sessions, kept, seen);
+      // What frees content, an expiry or a removal, must not be undone by a power cut once that content is gone.
+      for (const { hasExpired, session } of sessions) if (hasExpired) AppendLog.syncFile(session.file);
+      ifExists(() => syncFolder(this.folder));
       this.store.removeTemporaries();
       if (await retainOnly(this.store, kept)) {
         new ActivityLog(activityFile(this.store.dir)).dropBefore(

@@ -16,6 +16,7 @@ export class SessionNeeds {
   readonly roots = new Set<string>();
   readonly stepIds = new Set<string>();
   isPinned = false;
+  hasExpired = false;
   private lastOffset = 0;
 
   constructor(readonly session: SessionLocation) {}
@@ -53,7 +54,10 @@ export class SessionNeeds {
 
   private add(record: TranscriptRecord): void {
     if (record.type === PIN) this.isPinned = record.isPinned === true;
-    if (record.type === EXPIRED) this.clear();
+    if (record.type === EXPIRED) {
+      this.hasExpired = true;
+      this.clear();
+    }
     if (record.type !== STEP && record.subtype !== REWIND) return;
     if (typeof record.stepId === "string") this.stepIds.add(record.stepId);
     for (const hash of hashesIn(JSON.stringify(record))) this.hashes.add(hash);

@@ -40,7 +40,7 @@ export class ActivityLog {
   }
 
   sync(): void {
-    if (this.hasUnsynced) this.withLog((log) => log.sync());
+    if (this.hasUnsynced) AppendLog.with(this.file, (log) => log.sync());
     this.hasUnsynced = false;
   }
 
@@ -82,16 +82,7 @@ export class ActivityLog {
 
   /** One write in append mode, so lines of different processes do not mix. */
   private append(record: TranscriptRecord): void {
-    this.withLog((log) => log.append(`${JSON.stringify(record)}\n`));
+    AppendLog.with(this.file, (log) => log.append(`${JSON.stringify(record)}\n`));
     this.hasUnsynced = true;
-  }
-
-  private withLog(work: (log: AppendLog) => void): void {
-    const log = AppendLog.open(this.file);
-    try {
-      work(log);
-    } finally {
-      log.close();
-    }
   }
 }

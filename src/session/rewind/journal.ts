@@ -1,6 +1,5 @@
 import { existsSync } from "node:fs";
 import { dirname } from "node:path";
-import { AppendLog } from "../../disk/append-log.js";
 import { readJson } from "../../disk/read.js";
 import { quietly, remove, replaceFile, syncFolder } from "../../disk/write.js";
 import { BelayError, explain } from "../../errors.js";
@@ -58,7 +57,7 @@ export async function runRestore(history: ProjectHistory, present: Present, requ
   }
   try {
     await applyRestore(journal, present, planned);
-    activity.end(id, sessionId, { changes: journal.planned });
+    quietly(() => activity.end(id, sessionId, { changes: journal.planned }));
     closeJournal(history);
   } catch (error) {
     const cause = explain(error);
@@ -90,16 +89,6 @@ export function committedRewind({ folder }: ProjectHistory, { id, sessionId }: J
   return existsSync(file)
     ? (findRecord(file, isIt, { backward: true, containing: [id] })?.rewind as RewindData | undefined)
     : undefined;
-}
-
-/** A killed writer may have left its record unsynced, and files must not change on the strength of that. */
-export function syncRecord({ folder }: ProjectHistory, { sessionId }: Journal): void {
-  const log = AppendLog.open(sessionFile(folder, sessionId), { create: false });
-  try {
-    log.sync();
-  } finally {
-    log.close();
-  }
 }
 
 /** Clears away a restore that never came to count. */

@@ -1,14 +1,16 @@
 import { existsSync } from "node:fs";
+import { AppendLog } from "../../disk/append-log.js";
 import { withLock } from "../../disk/lock.js";
 import { type Change, sameState, sha256 } from "../../files/entry.js";
 import type { Present } from "../../files/present.js";
 import { isOnTheWay } from "../../files/restore/apply.js";
 import { unstage } from "../../files/restore/staging.js";
+import { sessionFile } from "../../transcript/layout.js";
 import type { TranscriptWriter } from "../../transcript/writer.js";
 import type { ProjectHistory } from "../history/project-history.js";
 import { type RewindData, STEP, type StepResolved } from "../history/records.js";
 import { describeChanges } from "./describe.js";
-import { committedRewind, discard, type Journal, readJournal, runRestore, syncRecord } from "./journal.js";
+import { committedRewind, discard, type Journal, readJournal, runRestore } from "./journal.js";
 import { Selection } from "./selection.js";
 import { Targets } from "./targets.js";
 import { ConflictError, type Plan, type RedoOptions, summarize } from "./types.js";
@@ -75,7 +77,7 @@ export async function finish(
   const amended: StepResolved = { type: STEP, phase: "resolved", stepId: id, sessionId, changes: planned };
   const commit = (): void => {
     writer?.write([amended]);
-    syncRecord(history, journal);
+    AppendLog.syncFile(sessionFile(history.folder, sessionId));
   };
   await runRestore(history, present, { id, sessionId, changes, planned, commit });
   return plan;
