@@ -11,7 +11,9 @@ import { reportFailure } from "./failure.js";
 import { addPermissionCommands } from "./permissions/commands.js";
 import { addSessionCommands } from "./sessions/commands.js";
 import { addStateCommands } from "./state/commands.js";
+import { addSyncCommands } from "./sync/commands.js";
 import { addUpkeepCommands } from "./upkeep/commands.js";
+import { addViewerCommands } from "./viewer/commands.js";
 
 const program = new Command("belay")
   .description("Crash-safe sessions and complete undo for coding agents.")
@@ -31,6 +33,8 @@ addExtensionCommands(program);
 addStateCommands(program);
 addUpkeepCommands(program);
 addExchangeCommands(program);
+addViewerCommands(program);
+addSyncCommands(program);
 
 // A reader such as `head` may leave early; what the command does must still run to its end.
 process.stdout.on("error", (error) => {
