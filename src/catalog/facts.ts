@@ -3,37 +3,49 @@ import { oneLine } from "../text.js";
 import type { SessionLocation } from "../transcript/layout.js";
 import { toLink } from "../transcript/link.js";
 import { contentOf, isMessage, isPrompt, type TranscriptRecord, textOf } from "../transcript/records.js";
-import { findRecord, scanRecords } from "../transcript/scan.js";
+import { findRecord, parseLine, scanRecords } from "../transcript/scan.js";
+import { growthOf, type Mark, type Stamp, stampOf } from "./reading/growth.js";
+import { linesContaining } from "./reading/pieces.js";
 
 const LONGEST_TITLE = 200;
+/** The ends of `customTitle` and `aiTitle`, `lastPrompt`, `isPinned` and `summary`. Capitals are the quickest to find. */
+const LABEL_FIELDS = ['Title"', 'Prompt"', 'Pinned"', '"summary"'].map((text) => Buffer.from(text));
 
 /** What a listing shows of a transcript, and the state of the file that it was read from. */
 export interface Facts {
-  stamp: [inode: number, size: number, modified: number];
+  stamp: Stamp;
   /** The time of the last record of the conversation, in milliseconds. Absent if there is no conversation. */
   lastTime?: number;
-  /** Read only for the sessions that are shown. */
+  /** Read only for the sessions that are shown, and so perhaps from an earlier state of the file. */
   details?: Details;
 }
 
-export interface Details {
+export interface Details extends Opening, Labels {
+  mark: Mark;
+}
+
+interface Opening {
   cwd?: string;
   createdAt?: string;
+  /** The first prompt that has text, else the first slash command. */
   firstPrompt?: string;
   /** The first prompt's `promptSource`, such as "run". */
   source?: string;
-  customTitle?: string;
-  aiTitle?: string;
-  summary?: string;
-  isPinned?: boolean;
 }
 
-export function isCurrent({ stamp }: Facts, stats: Stats): boolean {
-  return stamp[0] === stats.ino && stamp[1] === stats.size && stamp[2] === stats.mtimeMs;
+/** These can lie anywhere in the file, and the last of each counts. */
+interface Labels {
+  customTitle?: string;
+  aiTitle?: string;
+  /** A summary, or Claude Code's note of the last prompt. */
+  summary?: string;
+  isPinned?: boolean;
+  /** Whether a later summary names a message that the file does not hold, or not yet. */
+  hasStraySummary?: boolean;
 }
 
 export function readFacts(file: string, stats: Stats): Facts {
-  const facts: Facts = { stamp: [stats.ino, stats.size, stats.mtimeMs] };
+  const facts: Facts = { stamp: stampOf(stats) };
   for (const located of scanRecords(file, { backward: true })) {
     const link = toLink(located);
     if (link && link.kind !== "pointer")
@@ -42,32 +54,52 @@ export function readFacts(file: string, stats: Stats): Facts {
   return facts;
 }
 
-export function readDetails({ id, file }: SessionLocation): Details {
-  const details: Details = {};
+/** Of a file that has only grown since `earlier`, the labels are looked for in the new part alone. */
+export function readDetails(session: SessionLocation, stats: Stats, earlier: Details | undefined): Details {
+  const { file } = session;
+  const { mark, isContinued, pieces } = growthOf(file, stats, earlier?.hasStraySummary ? undefined : earlier?.mark);
+  const labels: Labels = isContinued ? { ...earlier } : {};
+  const summaries: TranscriptRecord[] = [];
+  linesContaining({ file, start: pieces[0]?.start ?? 0, end: stats.size }, LABEL_FIELDS, (lines) => {
+    for (const { record } of lines.flatMap((line) => parseLine(line, file))) {
+      if (record.type === "custom-title") labels.customTitle = text(record.customTitle);
+      else if (record.type === "ai-title") labels.aiTitle = text(record.aiTitle);
+      else if (record.type === "belay-pin") labels.isPinned = record.isPinned === true;
+      else if (record.type === "summary" || record.type === "last-prompt") summaries.push(record);
+    }
+  });
+  for (const record of summaries.reverse()) {
+    const summary = text(record.summary ?? record.lastPrompt);
+    if (!summary) continue;
+    if (describes(record, session)) return { ...labels, summary, ...readOpening(file), mark };
+    labels.hasStraySummary = true;
+  }
+  return { ...labels, ...readOpening(file), mark };
+}
+
+function readOpening(file: string): Opening {
+  const opening: Opening = {};
+  let command: string | undefined;
   for (const { record } of scanRecords(file)) {
-    if (typeof record.cwd === "string") details.cwd ??= record.cwd;
-    if (isMessage(record)) details.createdAt ??= record.timestamp;
-    if (!isPrompt(record)) continue;
-    details.firstPrompt = oneLine(textOf(contentOf(record)), LONGEST_TITLE);
-    details.source = text(record.promptSource);
-    break;
+    if (typeof record.cwd === "string") opening.cwd ??= record.cwd;
+    if (isMessage(record) && typeof record.timestamp === "string") opening.createdAt ??= record.timestamp;
+    if (record.type !== "user") continue;
+    const typed = textOf(contentOf(record));
+    if (isPrompt(record)) {
+      opening.source ??= text(record.promptSource);
+      if (text(typed)) return { ...opening, firstPrompt: text(typed) };
+    }
+    command ??= text(/<command-name>([^<]{1,200})</.exec(typed)?.[1]);
   }
-  // A title can lie anywhere in the file, and the last one counts.
-  for (const { record } of scanRecords(file, { containing: ['-title"', '"summary"', '"belay-pin"'] })) {
-    if (record.type === "custom-title") details.customTitle = text(record.customTitle);
-    else if (record.type === "ai-title") details.aiTitle = text(record.aiTitle);
-    else if (record.type === "belay-pin") details.isPinned = record.isPinned === true;
-    else if (record.type === "summary" && describes(record, { id, file })) details.summary = text(record.summary);
-  }
-  return details;
+  return { ...opening, firstPrompt: command };
 }
 
 /** Claude Code 2.0 files a summary under whichever session came next. */
-function describes({ sessionId, leafUuid }: TranscriptRecord, { id, file }: SessionLocation): boolean {
-  if (sessionId === id || typeof leafUuid !== "string") return true;
+function describes({ type, sessionId, leafUuid }: TranscriptRecord, { id, file }: SessionLocation): boolean {
+  if (type !== "summary" || sessionId === id || typeof leafUuid !== "string") return true;
   return findRecord(file, ({ uuid }) => uuid === leafUuid, { backward: true, containing: [leafUuid] }) !== undefined;
 }
 
 function text(value: unknown): string | undefined {
-  return typeof value === "string" && value ? oneLine(value, LONGEST_TITLE) : undefined;
+  return (typeof value === "string" && oneLine(value, LONGEST_TITLE)) || undefined;
 }

@@ -1,9 +1,10 @@
 import { type Stats, statSync } from "node:fs";
 import { basename, join } from "node:path";
-import { ifExists, readJson } from "../disk/read.js";
-import { quietly, replaceFile } from "../disk/write.js";
 import { recordedProjectPath, type SessionLocation, sessionsIn } from "../transcript/layout.js";
-import { type Facts, isCurrent, readDetails, readFacts } from "./facts.js";
+import { readCache, writeCache } from "./cache-file.js";
+import { type Facts, readDetails, readFacts } from "./facts.js";
+import { isUnchanged } from "./reading/growth.js";
+import { ifReadable } from "./reading/transcripts.js";
 
 export interface SessionInfo {
   id: string;
@@ -29,6 +30,9 @@ interface Candidate extends SessionLocation {
   folder: FolderCache;
 }
 
+/** By project folder, for homes that have nowhere to keep a cache. */
+const inMemory = new Map<string, Map<string, Facts>>();
+
 /** The facts known of one project's transcripts. They count only while a file's stat is the same. */
 class FolderCache {
   readonly path: string | undefined;
@@ -37,7 +41,7 @@ class FolderCache {
   private isChanged = false;
 
   constructor(
-    folder: string,
+    private readonly folder: string,
     cacheDir: string | undefined,
     private readonly ids: string[],
   ) {
@@ -46,11 +50,12 @@ class FolderCache {
   }
 
   facts({ id, file, stats }: Candidate): Facts {
-    const rows = this.loaded ? undefined : this.file && readJson<[string, Facts][]>(this.file);
-    this.loaded ??= new Map(Array.isArray(rows) ? rows : []);
+    this.loaded ??= new Map(
+      this.file ? JSON.parse(readCache(this.file)?.toString() ?? "[]") : inMemory.get(this.folder),
+    );
     let facts = this.loaded.get(id);
-    if (!facts || !isCurrent(facts, stats)) {
-      facts = readFacts(file, stats);
+    if (!facts || !isUnchanged(facts.stamp, stats)) {
+      facts = { ...readFacts(file, stats), details: facts?.details };
       this.loaded.set(id, facts);
       this.isChanged = true;
     }
@@ -59,8 +64,10 @@ class FolderCache {
 
   info(candidate: Candidate, updatedAt: number): SessionInfo {
     const facts = this.facts(candidate);
-    this.isChanged ||= !facts.details;
-    facts.details ??= readDetails(candidate);
+    if (!facts.details || !isUnchanged(facts.details.mark.stamp, candidate.stats)) {
+      facts.details = readDetails(candidate, candidate.stats, facts.details);
+      this.isChanged = true;
+    }
     const { customTitle, aiTitle, summary, firstPrompt, cwd, createdAt, source, isPinned = false } = facts.details;
     const title = customTitle ?? aiTitle ?? summary ?? firstPrompt ?? "";
     const { id, file } = candidate;
@@ -78,14 +85,15 @@ class FolderCache {
 
   save(): void {
     const { file, loaded } = this;
-    if (!file || !loaded || !this.isChanged) return;
-    const rows = this.ids.filter((id) => loaded.has(id)).map((id) => [id, loaded.get(id)]);
-    quietly(() => replaceFile(file, JSON.stringify(rows), { sync: "none" }));
+    if (!loaded || !this.isChanged) return;
+    const rows = this.ids.filter((id) => loaded.has(id)).map((id) => [id, loaded.get(id) as Facts] as const);
+    if (file) writeCache(file, Buffer.from(JSON.stringify(rows)));
+    else inMemory.set(this.folder, new Map(rows));
   }
 }
 
 export function listingCacheFile(cacheDir: string, folder: string): string {
-  return join(cacheDir, "listing", `${basename(folder)}.json`);
+  return join(cacheDir, "listing", `${basename(folder)}.list`);
 }
 
 /** The sessions in these project folders, newest first. Only the files that could be among them are opened. */
@@ -93,11 +101,13 @@ export function listSessions(
   folders: string[],
   cacheDir: string | undefined,
   { limit = 20, filter }: ListOptions = {},
+  notify?: (message: string) => void,
 ): SessionInfo[] {
   const caches: FolderCache[] = [];
   const byModified: Candidate[] = [];
   for (const path of folders) {
-    const sessions = sessionsIn(path);
+    const sessions = ifReadable(() => sessionsIn(path), notify) ?? [];
+    if (sessions.length === 0) continue;
     const folder = new FolderCache(
       path,
       cacheDir,
@@ -105,15 +115,15 @@ export function listSessions(
     );
     caches.push(folder);
     for (const { id, file } of sessions) {
-      const stats = statSync(file, { throwIfNoEntry: false });
+      const stats = ifReadable(() => statSync(file), notify);
       if (stats?.isFile() && stats.size > 0) byModified.push({ id, file, stats, folder });
     }
   }
   byModified.sort((a, b) => b.stats.mtimeMs - a.stats.mtimeMs);
 
   const sessions: SessionInfo[] = [];
-  for (const { candidate, time } of newestFirst(byModified)) {
-    const info = ifExists(() => candidate.folder.info(candidate, time));
+  for (const { candidate, time } of newestFirst(byModified, notify)) {
+    const info = ifReadable(() => candidate.folder.info(candidate, time), notify);
     if (info && (!filter || filter(info)) && sessions.push(info) === limit) break;
   }
   for (const cache of caches) cache.save();
@@ -121,17 +131,31 @@ export function listSessions(
 }
 
 /** By their last record, so that a copy or a rename does not make a session new. It is never later than the file's time. */
-function* newestFirst(byModified: Candidate[]): Generator<{ candidate: Candidate; time: number }> {
+function* newestFirst(
+  byModified: Candidate[],
+  notify: ((message: string) => void) | undefined,
+): Generator<{ candidate: Candidate; time: number }> {
   /** Oldest first. */
   const waiting: { candidate: Candidate; time: number; lastTime: number }[] = [];
   for (const [index, candidate] of byModified.entries()) {
-    const lastTime = ifExists(() => candidate.folder.facts(candidate).lastTime);
+    const lastTime = ifReadable(() => candidate.folder.facts(candidate).lastTime, notify);
     if (lastTime !== undefined) {
       const time = Math.min(lastTime, candidate.stats.mtimeMs);
-      const before = waiting.findLastIndex((other) => (other.time - time || other.lastTime - lastTime) <= 0);
-      waiting.splice(before + 1, 0, { candidate, time, lastTime });
+      const place = countLeading(waiting, (other) => (other.time - time || other.lastTime - lastTime) <= 0);
+      waiting.splice(place, 0, { candidate, time, lastTime });
     }
     const newestUnread = byModified[index + 1]?.stats.mtimeMs ?? Number.NEGATIVE_INFINITY;
     while ((waiting.at(-1)?.time ?? newestUnread) > newestUnread) yield waiting.pop() as (typeof waiting)[number];
   }
+}
+
+/** How many items pass a test that, once it fails, fails for all that follow. */
+function countLeading<T>(items: T[], passes: (item: T) => boolean): number {
+  let [low, high] = [0, items.length];
+  while (low < high) {
+    const middle = (low + high) >> 1;
+    if (passes(items[middle] as T)) low = middle + 1;
+    else high = middle;
+  }
+  return low;
 }

@@ -97,7 +97,7 @@ export class Home {
 
   /** Of all projects, newest first. */
   async listSessions(options?: ListOptions): Promise<SessionInfo[]> {
-    return listSessions(projectFolders(this.dir), this.scope.cacheDir, options);
+    return listSessions(projectFolders(this.dir), this.scope.cacheDir, options, this.scope.notify);
   }
 
   /** The messages of all projects that hold `text`, newest first. Any text is a valid query. */

@@ -1,8 +1,8 @@
 import type { Stats } from "node:fs";
 import { readRange, withFile } from "../../disk/read.js";
-import { type Line, linesBackward, linesForward } from "../../transcript/lines.js";
-import { type Located, parseLine } from "../../transcript/scan.js";
+import { linesBackward, linesForward } from "../../transcript/lines.js";
 import { checksum } from "../cache-file.js";
+import type { Piece } from "./pieces.js";
 
 const NEWLINE = 0x0a;
 const CHECKED_BYTES = 512;
@@ -18,13 +18,6 @@ export interface Mark {
   end: number;
   /** Of the first and last bytes before `end`. */
   check: string;
-}
-
-/** Whole lines of a file. */
-export interface Piece {
-  file: string;
-  start: number;
-  end: number;
 }
 
 export interface Growth {
@@ -68,22 +61,4 @@ function checkOf(fd: number, end: number): string {
 function endOfLineAt(fd: number, position: number, size: number): number {
   const [line] = position < size ? linesForward(fd, position, size) : [];
   return line ? Math.min(size, line.offset + line.bytes.length + 1) : size;
-}
-
-export function bytesIn(pieces: Piece[]): number {
-  return pieces.reduce((sum, { start, end }) => sum + end - start, 0);
-}
-
-/** Calls `visit` with each intact record of a piece and its line. With `needles`, only such lines are parsed. */
-export function eachRecord(
-  { file, start, end }: Piece,
-  visit: (located: Located, line: Line) => void,
-  needles?: Buffer[],
-): void {
-  withFile(file, (fd) => {
-    for (const line of linesForward(fd, start, end)) {
-      if (needles && !needles.some((needle) => line.bytes.includes(needle))) continue;
-      for (const located of parseLine(line, file)) visit(located, line);
-    }
-  });
 }

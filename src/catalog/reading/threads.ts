@@ -1,7 +1,7 @@
 import { availableParallelism } from "node:os";
 import { setImmediate as nextTurn, setTimeout as sleep } from "node:timers/promises";
 import { MessageChannel, type MessagePort, receiveMessageOnPort, Worker, workerData } from "node:worker_threads";
-import { bytesIn, type Piece } from "./growth.js";
+import { bytesIn, type Piece } from "./pieces.js";
 
 /** Below this, a thread takes longer to start than it saves. */
 const BYTES_PER_HELPER = 32 << 20;

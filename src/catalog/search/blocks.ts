@@ -1,4 +1,4 @@
-import { eachRecord, type Piece } from "../reading/growth.js";
+import { eachRecord, type Piece } from "../reading/pieces.js";
 import { ifReadable, timeOf } from "../reading/transcripts.js";
 import { fold } from "./fold.js";
 import { passagesOf, ROLES } from "./passages.js";

@@ -1,6 +1,6 @@
 import { BelayError, codeOf } from "../../errors.js";
 import type { HomeScope } from "../../scope.js";
-import type { Piece } from "../reading/growth.js";
+import type { Piece } from "../reading/pieces.js";
 import type { ReadProgress } from "../reading/threads.js";
 import type { Origin } from "../reading/transcripts.js";
 import { Database, ROWS_PER_BLOCK } from "./database.js";

@@ -2,7 +2,7 @@ import { setImmediate as nextTurn } from "node:timers/promises";
 import { BelayError } from "../../errors.js";
 import { idOf } from "../../transcript/link.js";
 import { type HistoryFilter, type ProjectOf, periodOf, projectNamer } from "../filter.js";
-import { eachRecord } from "../reading/growth.js";
+import { eachRecord } from "../reading/pieces.js";
 import type { ReadProgress } from "../reading/threads.js";
 import { ifReadable, type Origin, timeOf } from "../reading/transcripts.js";
 import { passagesOf, ROLES, type SearchRole } from "./passages.js";

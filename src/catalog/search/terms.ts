@@ -45,8 +45,9 @@ function hash(text: string, start: number, end: number, seed: number): number {
 
 const jointTerms = new Array<string>(1 << JOINT_BITS);
 
+/** In octal, because FTS5's hash table takes three bits from each character: denser names collide. */
 function jointTerm(joint: number): string {
-  jointTerms[joint] ??= `_${joint.toString(36)}`;
+  jointTerms[joint] ??= `_${joint.toString(8)}`;
   return jointTerms[joint];
 }
 

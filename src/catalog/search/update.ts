@@ -1,4 +1,5 @@
-import { bytesIn, type Growth, growthOf, isUnchanged, type Mark } from "../reading/growth.js";
+import { type Growth, growthOf, isUnchanged, type Mark } from "../reading/growth.js";
+import { bytesIn } from "../reading/pieces.js";
 import { inParallel, type ReadProgress } from "../reading/threads.js";
 import { ifReadable, type Origin, readOrigin, type Transcript } from "../reading/transcripts.js";
 import { type Block, readBlocks } from "./blocks.js";

@@ -1,5 +1,7 @@
+import type { Line } from "../../transcript/lines.js";
 import type { TranscriptRecord } from "../../transcript/records.js";
-import { eachRecord, type Piece } from "../reading/growth.js";
+import { parseLine } from "../../transcript/scan.js";
+import { linesContaining, type Piece } from "../reading/pieces.js";
 import { ifReadable, type Origin, readOrigin, timeOf } from "../reading/transcripts.js";
 
 /** A model's response is one row of numbers. Two of them hash its id. */
@@ -23,6 +25,12 @@ export const ROW_SIZE = 10;
 /** The end of every count's name. A line without it holds no counts, and its rare first letter makes it quick to find. */
 const COUNT_NAME = [Buffer.from('kens"')];
 
+/** Members whose values are neither objects nor lists, and have no escapes. */
+const PLAIN_MEMBERS = /(?:"\w+":(?:"[^"\\]*"|\w+),)*?/.source;
+/** The start of a line that leaves no doubt about its `message.id`, in the way that clients write it. */
+const PLAIN_START = new RegExp(`^\\{${PLAIN_MEMBERS}"message":\\{${PLAIN_MEMBERS}"id":"([\\w-]+)"`);
+const PLAIN_START_BYTES = 400;
+
 export interface ResponsesTask extends Piece {
   /** Given with a file's first piece, whose result then tells the origin. */
   folder: string | undefined;
@@ -41,25 +49,43 @@ export function readResponses(task: ResponsesTask): Responses | undefined {
     const origin = folder === undefined ? undefined : readOrigin({ file, folder });
     const models: string[] = [];
     const rows: number[] = [];
-    let lastId = "";
-    eachRecord(
-      task,
-      ({ record, offset }) => {
-        const counts = record.type === "assistant" && countsOf(record);
-        if (!counts) return;
-        const id = text(record.message?.id) ?? text(record.uuid) ?? `${file}:${offset}`;
-        // One response is written as a line for each block, and the last has the final counts.
-        if (id === lastId) rows.length -= ROW_SIZE;
-        lastId = id;
+    linesContaining(task, COUNT_NAME, (lines) => {
+      for (const { id, record, counts } of finalRecords(lines, file)) {
         const model = modelOf(record);
         if (!models.includes(model)) models.push(model);
         const isCopy = record.forkedFrom ? 1 : 0;
         rows.push(hash(id, 0x01000193), hash(id, 0x5bd1e995), timeOf(record), models.indexOf(model), isCopy, ...counts);
-      },
-      COUNT_NAME,
-    );
+      }
+    });
     return { models, rows: Float64Array.from(rows), origin };
   });
+}
+
+interface Counted {
+  id: string;
+  record: TranscriptRecord;
+  counts: number[];
+}
+
+/** A response is written as a line for each block, and the last has the final counts. The others need no parsing. */
+function finalRecords(lines: Line[], file: string): Counted[] {
+  const lastFirst: Counted[] = [];
+  for (const line of lines.toReversed()) {
+    const laterId = lastFirst.at(-1)?.id;
+    if (laterId && isOfResponse(line.bytes, laterId)) continue;
+    for (const { record, offset } of parseLine(line, file).reverse()) {
+      const counts = record.type === "assistant" && countsOf(record);
+      if (counts)
+        lastFirst.push({ id: text(record.message?.id) ?? text(record.uuid) ?? `${file}:${offset}`, record, counts });
+    }
+  }
+  return lastFirst.reverse();
+}
+
+/** False when in doubt. */
+function isOfResponse(line: Buffer, id: string): boolean {
+  const start = line.toString("latin1", 0, PLAIN_START_BYTES);
+  return start.includes(id) && PLAIN_START.exec(start)?.[1] === id;
 }
 
 /** In the order of the columns. Undefined for a reply that the client made up, which has none. */

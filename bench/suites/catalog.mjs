@@ -1,0 +1,120 @@
+// Listing, usage and search over 1 GB in 2,000 sessions, beside the Agent SDK, ccusage and ripgrep.
+import assert from "node:assert/strict";
+import fs from "node:fs";
+import { createRequire } from "node:module";
+import { join } from "node:path";
+import { corpus } from "../corpus/index.mjs";
+import { BIN, LIBRARY, offline, peer, race, report, runOffline, scratch, timeProcess } from "../harness.mjs";
+
+const ROUNDS = 7;
+
+export default async function () {
+  const { dir, truth } = corpus({ sessions: 2000, projects: 40, mb: 1000, compactMb: 2, seed: 1 });
+  const ownHome = scratch();
+  const run = (argv, env) => {
+    const [command, ...args] = offline(argv);
+    return timeProcess(command, args, { env });
+  };
+  const bench = {
+    dir,
+    truth,
+    ownHome,
+    run,
+    clearCache: () => fs.rmSync(join(ownHome, "cache"), { recursive: true, force: true }),
+    belay: (...args) => run([process.execPath, BIN, ...args, "--from", dir, "--json"], { BELAY_HOME: ownHome }),
+    /** Times `call` in a new process that has first run `before`. */
+    call: (call, before = "") =>
+      runOffline(`import { openHome } from "${LIBRARY}";
+        const home = await openHome(${JSON.stringify({ dir, ownHome, readOnly: true })});
+        ${before};
+        const start = performance.now();
+        const result = await ${call};
+        console.log(JSON.stringify({ ms: performance.now() - start, result }));
+        await home.close();`),
+  };
+  await listing(bench);
+  await usage(bench);
+  await search(bench);
+}
+
+async function listing({ dir, truth, call, clearCache }) {
+  const sdkEntry = createRequire(`${peer("@anthropic-ai/claude-agent-sdk@0.3.358")}/`).resolve(
+    "@anthropic-ai/claude-agent-sdk",
+  );
+  const newestFirst = truth.sessions.toSorted((a, b) => b.modified.localeCompare(a.modified)).map(({ id }) => id);
+  for (const [job, limit] of [
+    ["the newest 20", 20],
+    ["all", 0],
+  ]) {
+    const checked = ({ ms, result }) => {
+      assert.deepEqual(
+        result.map((session) => session.id ?? session.sessionId),
+        newestFirst.slice(0, limit || undefined),
+      );
+      return ms;
+    };
+    const belay = () => checked(call(`home.listSessions({ limit: ${limit} })`));
+    const source = `import { listSessions } from "${sdkEntry}";
+      const start = performance.now();
+      const result = await listSessions(${limit ? `{ limit: ${limit} }` : "{}"});
+      console.log(JSON.stringify({ ms: performance.now() - start, result }));`;
+    const sdk = () => checked(runOffline(source, { env: { CLAUDE_CONFIG_DIR: dir } }));
+    report(`list ${job}, first call`, await race(3, { belay: () => clearCache() ?? belay(), sdk }));
+    report(`list ${job}, repeated call`, await race(ROUNDS, { belay, sdk }));
+  }
+}
+
+async function usage({ dir, truth, run, belay, clearCache }) {
+  const ours = () => {
+    const { ms, stdout } = belay("usage");
+    const { input, output, cacheCreation, cacheRead } = JSON.parse(stdout).totals;
+    assert.deepEqual({ input, output, cacheCreation, cacheRead }, truth.totals.tokens);
+    return ms;
+  };
+  const program = join(peer("ccusage@20.0.24"), "node_modules/.bin/ccusage");
+  const ccusage = () => {
+    const { ms, stdout } = run([program, "claude", "daily", "--offline", "--json"], { CLAUDE_CONFIG_DIR: dir });
+    assert.equal(JSON.parse(stdout).totals.outputTokens, truth.totals.tokens.output);
+    return ms;
+  };
+  report("first usage report, process", await race(5, { belay: () => clearCache() ?? ours(), ccusage }));
+  report("repeated usage report, process", await race(5, { belay: ours, ccusage }));
+}
+
+async function search({ dir, truth, ownHome, run, belay, call, clearCache }) {
+  const { term, sessionIds } = truth.plantedTerms.find(({ where }) => where === "tool_result");
+  clearCache();
+  report("building the search index, process", { belay: belay("search", term).ms });
+  const files = fs.readdirSync(ownHome, { recursive: true }).map((name) => fs.statSync(join(ownHome, name)).size);
+  report(
+    "search index as a share of the history",
+    { belay: (files.reduce((a, b) => a + b) / truth.totals.bytes) * 100 },
+    "%",
+  );
+
+  const isPlanted = (hits) => assert.deepEqual(hits.map(({ sessionId }) => sessionId).sort(), sessionIds.toSorted());
+  const hasTwenty = (text) => (hits) =>
+    assert.equal(hits.filter(({ snippet }) => snippet.toLowerCase().includes(text)).length, 20);
+  const queries = [
+    ["a rare term", term, isPlanted],
+    ["part of a rare term", term.slice(1, -2), isPlanted],
+    ["a common term", truth.commonTerm, hasTwenty(truth.commonTerm)],
+    ["a phrase of common words", "the value data file", hasTwenty("the value data file")],
+  ];
+  for (const [job, text, check] of queries) {
+    const ripgrep = () => run(["rg", "-lF", text, join(dir, "projects")]).ms;
+    const running = () => {
+      const earlier = 'for (const text of ["zqhelio", "config", "zqmarzipan"]) await home.search(text)';
+      const { ms, result } = call(`home.search("${text}")`, earlier);
+      check(result);
+      return ms;
+    };
+    const whole = () => {
+      const { ms, stdout } = belay("search", text);
+      check(JSON.parse(stdout));
+      return ms;
+    };
+    report(`search for ${job}, running process`, await race(ROUNDS, { belay: running, ripgrep }));
+    report(`search for ${job}, process`, await race(ROUNDS, { belay: whole, ripgrep }));
+  }
+}
