@@ -42,9 +42,19 @@ const ASSIGNMENT =
 const PLACEHOLDER =
   /^(?:\$[{(]|\$[A-Z_]+$|\$[a-z_]+$|[<[{]|%\w+%$|(.)\1+$|your[ _-]|(?:true|false|null|none|undefined|string|password|secret|token|include|same-origin|omit)[,;)]*$)/i;
 
-/** Every match of every rule, in no order. Of two that start together, the earlier has the more exact kind. */
-export function secretsByRule(text: string): Secret[] {
-  return [...providerKeys(text), ...shapes(text), ...assignments(text)];
+/** Shorter values are switches and numbers, which would match all over a text. */
+const SHORTEST_KNOWN = 8;
+
+/** In order, with overlapping matches merged. Of two that start together, the earlier rule has the more exact kind. */
+export function secretsInText(text: string, known: string[]): Secret[] {
+  const found = [...providerKeys(text), ...shapes(text), ...assignments(text), ...occurrences(text, known)];
+  const merged: Secret[] = [];
+  for (const secret of found.sort((a, b) => a.start - b.start)) {
+    const last = merged.at(-1);
+    if (last && secret.start < last.end) last.end = Math.max(last.end, secret.end);
+    else merged.push(secret);
+  }
+  return merged;
 }
 
 /** The rules are run without secretlint's engine, which keeps timing marks of every call for the life of the process. */
@@ -95,4 +105,13 @@ function looksRandom(value: string): boolean {
 /** An expression such as `config.token2`, `getToken(id)` or `token1;`. */
 function isCode(value: string): boolean {
   return /^[a-z_$][\w$]*(?:[([<]|\??\.[a-z_][\w.?]{0,40}(?:[([,;)!]|$)|[,;)]+$)/i.test(value);
+}
+
+function* occurrences(text: string, known: string[]): Generator<Secret> {
+  const values = known.filter(({ length }) => length >= SHORTEST_KNOWN);
+  for (const value of new Set(values.flatMap((plain) => [plain, JSON.stringify(plain).slice(1, -1)]))) {
+    for (let start = text.indexOf(value); start >= 0; start = text.indexOf(value, start + value.length)) {
+      yield { start, end: start + value.length, kind: "configured value" };
+    }
+  }
 }

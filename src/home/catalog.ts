@@ -16,6 +16,7 @@ export type { ReadProgress } from "../catalog/reading/threads.js";
 export type { SearchRole } from "../catalog/search/passages.js";
 export type { SearchHit, SearchOptions } from "../catalog/search/search.js";
 export type { Tokens, UsageGrouping, UsageOptions, UsageReport, UsageRow, UsageSum } from "../catalog/usage/report.js";
+export type { DoctorOptions, DoctorReport, Problem, ProblemKind } from "./doctor/types.js";
 
 /**
  * Wires search and usage to a home. Each is loaded on first use.

@@ -13,6 +13,7 @@ import { encodeProjectPath, locateSession, projectFolders, subagentsOf } from ".
 import type { TranscriptRecord } from "../transcript/records.js";
 import { Catalog, type SearchHit, type SearchOptions, type UsageOptions, type UsageReport } from "./catalog.js";
 import { HomeConfig } from "./config.js";
+import type { DoctorOptions, DoctorReport } from "./doctor/types.js";
 import { checkFormat, prepareHome } from "./format.js";
 import { Project } from "./project.js";
 import { findProjectRoot, realFolder } from "./project-root.js";
@@ -108,6 +109,11 @@ export class Home {
   /** Tokens and cost, with each response counted once. */
   usage(options: UsageOptions = {}): Promise<UsageReport> {
     return this.catalog.usage(options);
+  }
+
+  /** Checks transcripts, file history, settings and modes, and names the sessions that hold secrets. */
+  async doctor(options: DoctorOptions = {}): Promise<DoctorReport> {
+    return (await import("./doctor/doctor.js")).runDoctor(this.scope, options);
   }
 
   /** The active conversation since the last compaction. Here and below, `id` may be a unique prefix. */

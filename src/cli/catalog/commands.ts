@@ -33,6 +33,16 @@ export function addCatalogCommands(program: Command): void {
       ]),
     );
   addFilters(usage).action(lazily(() => import("./usage.js"), "usage"));
+
+  addCommand(program, {
+    usage: "doctor [id]",
+    description: "check transcripts, file history, settings and modes, and look for secrets",
+    example: "belay doctor --repair\n  belay doctor --from ~/.claude --repair --out ~/mended",
+    reads: true,
+  })
+    .option("--repair", "mend what can be mended, keeping the original bytes")
+    .option("--out <dir>", "write a mended copy of the sessions here, and change nothing in the home")
+    .action(lazily(() => import("./doctor.js"), "doctor"));
 }
 
 function addFilters(command: Command): Command {

@@ -1,0 +1,4 @@
+import { help } from "../../catalog/reading/threads.js";
+import { examine } from "./examine.js";
+
+help(examine);
