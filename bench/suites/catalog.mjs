@@ -93,13 +93,21 @@ async function search({ dir, truth, ownHome, run, belay, call, clearCache }) {
   );
 
   const isPlanted = (hits) => assert.deepEqual(hits.map(({ sessionId }) => sessionId).sort(), sessionIds.toSorted());
-  const hasTwenty = (text) => (hits) =>
-    assert.equal(hits.filter(({ snippet }) => snippet.toLowerCase().includes(text)).length, 20);
+  const asRipgrep = (text) => {
+    const counts = run(["rg", "-ciF", "--no-filename", text, join(dir, "projects")])
+      .stdout.trim()
+      .split("\n");
+    const expected = Math.min(
+      20,
+      counts.map(Number).reduce((a, b) => a + b),
+    );
+    return (hits) => assert.equal(hits.filter(({ snippet }) => snippet.toLowerCase().includes(text)).length, expected);
+  };
   const queries = [
     ["a rare term", term, isPlanted],
     ["part of a rare term", term.slice(1, -2), isPlanted],
-    ["a common term", truth.commonTerm, hasTwenty(truth.commonTerm)],
-    ["a phrase of common words", "the value data file", hasTwenty("the value data file")],
+    ["a common term", truth.commonTerm, asRipgrep(truth.commonTerm)],
+    ["a phrase of common words", "the value data file", asRipgrep("the value data file")],
   ];
   for (const [job, text, check] of queries) {
     const ripgrep = () => run(["rg", "-lF", text, join(dir, "projects")]).ms;

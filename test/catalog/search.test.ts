@@ -115,6 +115,7 @@ test("a running process finds what another wrote a moment ago, and reads only th
   const append = (path, text) =>
     execFileSync("sh", ["-c", 'mkdir -p "$(dirname "$0")"; printf %s "$1" >> "$0"', path, text]);
   const link = join(base, "link");
+  fs.linkSync(put("linked", chained("linked", [user("start")])), link);
   await home.search("start");
   for (const [n, path] of [
     file,
@@ -124,7 +125,6 @@ test("a running process finds what another wrote a moment ago, and reads only th
     fileOf("-p/x/subagents/agent-1.jsonl"),
     link,
   ].entries()) {
-    if (path === link) fs.linkSync(file, link);
     expect(await uuids(home, `word${n}`)).toEqual([]);
     const line = jsonl([user(`a word${n}`, { uuid: `u${n}` })]);
     append(path, line.slice(0, 20));
@@ -138,7 +138,7 @@ test("a running process finds what another wrote a moment ago, and reads only th
   }
   put("s", chained("s", [user("rewritten ".repeat(3000))]));
   fs.rmSync(fileOf("new"));
-  expect([await uuids(home, "rewritten"), (await uuids(home, "word")).sort()]).toEqual([["s-0"], ["u3", "u4"]]);
+  expect([await uuids(home, "rewritten"), (await uuids(home, "word")).sort()]).toEqual([["s-0"], ["u3", "u4", "u5"]]);
 });
 
 test("several processes build and search one index at once", async () => {

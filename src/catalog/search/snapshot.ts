@@ -6,6 +6,9 @@ import { checksum } from "../cache-file.js";
 import { stampOf } from "../reading/growth.js";
 import { findTranscripts, ifReadable, type Transcript } from "../reading/transcripts.js";
 
+/** Some writes send no event, such as one through a link made elsewhere, so quiet is believed only this long. */
+const MOST_QUIET_MS = 5000;
+
 /** A home's transcripts at one moment. */
 export interface Snapshot {
   transcripts: Transcript[];
@@ -20,6 +23,7 @@ export class Snapshots {
   /** Paths that can change without an event in a watched folder, and their state at the last snapshot. */
   private unwatched = new Map<string, string>();
   private isWatchable = true;
+  private takenAt = 0;
 
   constructor(private readonly scope: HomeScope) {}
 
@@ -31,6 +35,7 @@ export class Snapshots {
       this.watcher = new (await import("../../files/scan/watcher.js")).Watcher(projects, cacheDir);
     }
 
+    this.takenAt = performance.now();
     this.unwatched = new Map([[projects, stateOf(projects)]]);
     const transcripts = findTranscripts(dir, {
       onFolder: (path) => this.watcher?.watch(path),
@@ -55,6 +60,7 @@ export class Snapshots {
   private async isQuiet(): Promise<boolean> {
     const touched = this.isWatchable ? await this.watcher?.drain() : undefined;
     if (!touched || touched.isSelf || touched.below.size > 0) return false;
+    if (performance.now() - this.takenAt > MOST_QUIET_MS) return false;
     return [...this.unwatched].every(([path, state]) => stateOf(path) === state);
   }
 }

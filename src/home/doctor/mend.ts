@@ -75,11 +75,10 @@ class Mender {
     if (!link.hasUuid || link.parent === undefined) changes.parentUuid = chain.parentOf(link)?.id ?? null;
     if (newParents.has(link)) changes.parentUuid = newParents.get(link)?.id ?? null;
     if (this.parted && isMessageLink(link)) Object.assign(changes, this.completed(record, link));
-    if (Object.keys(changes).length === 0) return undefined;
 
     const mended = { ...record, ...changes };
     const unanswered = this.parted?.unanswered.get(link);
-    if (!unanswered) return [mended];
+    if (!unanswered) return Object.keys(changes).length > 0 ? [mended] : undefined;
     const results = lostResults(mended, unanswered);
     return [results, { ...mended, parentUuid: results.uuid }];
   }

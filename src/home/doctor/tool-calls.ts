@@ -1,5 +1,5 @@
 import { selectBranch } from "../../transcript/conversation.js";
-import type { Link } from "../../transcript/link.js";
+import { isMessageLink, type Link } from "../../transcript/link.js";
 import { blocksOf, contentOf, type TranscriptRecord } from "../../transcript/records.js";
 import type { Diagnosis } from "./diagnosis.js";
 
@@ -24,11 +24,15 @@ export class ToolCalls {
     const answered = new Set(chain.links.flatMap(({ answers }) => answers ?? []));
     const unanswered = new Map<Link, string[]>();
     let waiting: string[] = [];
+    let isAfterGap = false;
     let response: string | undefined;
     for (const link of selectBranch(chain, { full: true }).links) {
+      isAfterGap ||= newParents.has(link);
+      if (!isMessageLink(link)) continue;
       const continuesResponse = link.kind === "assistant" && response !== undefined && link.responseId === response;
-      if (newParents.has(link) && !continuesResponse && waiting.length > 0) unanswered.set(link, waiting.splice(0));
-      if (link.kind === "assistant" ? !continuesResponse : link.kind === "user" && !link.answers) waiting = [];
+      if (isAfterGap && !continuesResponse && waiting.length > 0) unanswered.set(link, waiting.splice(0));
+      isAfterGap = false;
+      if (link.kind === "assistant" ? !continuesResponse : !link.answers) waiting = [];
       if (link.kind === "assistant") response = link.responseId;
       waiting.push(...(this.calls.get(link.id) ?? []).filter((id) => !answered.has(id)));
     }
