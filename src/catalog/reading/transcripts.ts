@@ -3,7 +3,7 @@ import { basename, join } from "node:path";
 import { ifExists } from "../../disk/read.js";
 import { BelayError, explain } from "../../errors.js";
 import { projectPathOf, sessionFile } from "../../transcript/layout.js";
-import { scanRecords } from "../../transcript/scan.js";
+import { findRecord, scanRecords } from "../../transcript/scan.js";
 
 const SUFFIX = ".jsonl";
 const AGENT = "agent-";
@@ -87,13 +87,18 @@ export function readOrigin({ file, folder }: Pick<Transcript, "file" | "folder">
   const name = basename(file, SUFFIX);
   const agentId = name.startsWith(AGENT) ? name.slice(AGENT.length) : undefined;
   const [sideFolder, below] = file.slice(folder.length + 1).split("/");
-  const sessionId = (agentId && (below ? sideFolder : opening.sessionId)) || name;
+  const sessionId = (agentId && (below ? sideFolder : lastSessionId(file))) || name;
   // A subagent may have been started after a `cd`.
   const sessionCwd = (): string | undefined =>
     ifReadable(() => projectPathOf(sessionFile(folder, basename(sessionId))));
   const cwd = (agentId || !opening.cwd ? sessionCwd() : undefined) ?? opening.cwd ?? "";
   const isBorrowed = (opening.sessionId ?? sessionId) !== sessionId;
   return { sessionId, agentId, cwd, startedAt: opening.startedAt ?? 0, isBorrowed };
+}
+
+/** On a resume, Claude Code 2.0 starts its warm-up agents under a passing id, and ends them under the session's. */
+function lastSessionId(file: string): string | undefined {
+  return findRecord(file, ({ sessionId }) => typeof sessionId === "string", { backward: true })?.sessionId;
 }
 
 /** In milliseconds; 0 for a record that has no usable time. */
