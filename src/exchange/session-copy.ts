@@ -1,16 +1,19 @@
-import { readFileSync } from "node:fs";
+import { closeSync, fstatSync, openSync, readFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import { isLocked } from "../disk/lock.js";
 import { listFolder } from "../disk/read.js";
 import { isTemporary } from "../disk/write.js";
+import { attempt } from "../errors.js";
 import { lstat } from "../files/paths.js";
 import type { Home } from "../home/home.js";
 import type { PortableHistory } from "../session/portable.js";
 import { plural } from "../text.js";
 import { locateSession, projectPathOf, type SessionLocation, sideFolder, subagentsOf } from "../transcript/layout.js";
+import { linesForward } from "../transcript/lines.js";
 import { idOf } from "../transcript/link.js";
 import { type Damage, isMessage, type TranscriptRecord } from "../transcript/records.js";
-import { findRecord, scanRecords } from "../transcript/scan.js";
+import { findRecord, parseLine } from "../transcript/scan.js";
+import { withLine } from "./lines.js";
 
 /** A session on its way from one home to another. Everything large is read only when it is asked for. */
 export interface SessionCopy {
@@ -49,9 +52,14 @@ export async function readCopy(home: Home, id: string, { withIgnored }: CopyOpti
   return assembleCopy(home, session, { history, size, subagents: subagentsOf(session) });
 }
 
+export interface SubagentFile {
+  agentId: string;
+  file: string;
+}
+
 interface Parts {
   history: PortableHistory;
-  subagents: { agentId: string; file: string }[];
+  subagents: SubagentFile[];
   size?: number;
 }
 
@@ -76,17 +84,20 @@ export function assembleCopy(home: Home, session: SessionLocation, { history, su
   };
 }
 
-function* intactRecords(
-  file: string,
-  notify: (message: string) => void,
-  size = Number.POSITIVE_INFINITY,
-): Generator<TranscriptRecord> {
+function* intactRecords(file: string, notify: (message: string) => void, size?: number): Generator<TranscriptRecord> {
   const damage: Damage[] = [];
-  for (const located of scanRecords(file, { damage })) {
-    if (located.offset >= size) break;
-    // A message without a uuid is named by its offset, which is another one in the copy.
-    if (isMessage(located.record)) located.record.uuid = idOf(located);
-    yield located.record;
+  const fd = attempt(`read ${file}`, () => openSync(file, "r"));
+  try {
+    for (const line of linesForward(fd, 0, size ?? fstatSync(fd).size)) {
+      for (const located of parseLine(line, file, damage)) {
+        const { record, length } = located;
+        // A message without a uuid is named by its offset, which is another one in the copy.
+        if (isMessage(record) && typeof record.uuid !== "string") yield { ...record, uuid: idOf(located) };
+        else yield length === line.bytes.length ? withLine(record, Buffer.from(line.bytes)) : record;
+      }
+    }
+  } finally {
+    closeSync(fd);
   }
   if (damage[0])
     notify(`Left out ${plural(damage.length, "damaged place")} of ${file}, the first at byte ${damage[0].offset}`);

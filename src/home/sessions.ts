@@ -73,12 +73,12 @@ export class OpenSessions {
   async review(session: SessionLocation): Promise<Review> {
     const timeline = new Timeline(session.file);
     const history = this.historyOf(session.file);
-    if (recordedProjectPath(history.folder) || timeline.update().steps.size > 0) return new Review(timeline, history);
+    if (recordedProjectPath(history.folder)) return new Review(timeline, history);
     const { readClientHistory } = await import("../session/claude-code/history.js");
     const { root } = history.workspace;
     const backups = readClientHistory(session, { timeline, root, folder: projectPathOf(session.file) ?? root });
     for (const record of backups.records) timeline.assume(record);
-    return new Review(timeline, history, backups);
+    return new Review(timeline, history, backups.records.length > 0 ? backups : undefined);
   }
 
   /** The history of the project that a transcript belongs to. */

@@ -91,14 +91,19 @@ test("backups given inline show in a diff, and without proof of what the turn le
   expect(box.read("a.py")).toBe("old\n");
 });
 
-test("a file that has not changed since the turn ended holds what the turn left", () => {
+test.each([
+  ["within the turn holds what the turn left", -30_000, "old\n"],
+  ["before the turn, as in another checkout, is not the session's", 30_000, "new\n"],
+  ["after the turn is not the session's", -90_000, "new\n"],
+])("a file last changed %s", (_, offset, expected) => {
   const box = sandbox({ a: "new\n" });
-  const client = clientSession(box, { start: Date.now() });
+  const client = clientSession(box, { start: Date.now() + offset });
   client.prompt("Change it", { a: "old\n" });
+  client.wait(60_000);
   client.call("Bash", { command: "echo new > a" });
   imported(box, client);
-  expect(rewind(box).status).toBe(0);
-  expect(box.read("a")).toBe("old\n");
+  expect(rewind(box).status).toBe(expected === "old\n" ? 0 : 3);
+  expect(box.read("a")).toBe(expected);
 });
 
 test("a backup taken too late, CRLF and a mode all come back right, also with no snapshot at all", () => {

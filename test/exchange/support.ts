@@ -56,6 +56,7 @@ export function clientSession(box, { id = randomUUID(), cwd = box.root, version 
     create(path, content) {
       client.call("Write", { file_path: join(cwd, path), content }, { type: "create", content, originalFile: null });
     },
+    wait: (ms) => (time += ms),
     say: (text) => client.add("assistant", [{ type: "text", text }]),
   };
   return client;

@@ -6,6 +6,7 @@ import { attempt, BelayError } from "../../errors.js";
 import { isHash } from "../../files/entry.js";
 import { isObject } from "../../settings/json.js";
 import type { TranscriptRecord } from "../../transcript/records.js";
+import { withLine } from "../lines.js";
 import type { SessionCopy, SideFile } from "../session-copy.js";
 import { FORMAT, type Header, LIMITS, largestPart, SIGNATURE } from "./format.js";
 
@@ -128,8 +129,8 @@ class Bundle {
       for (let start = 0; start < lines.length; ) {
         const end = lines.indexOf(NEWLINE, start);
         const record = end < 0 ? undefined : parseJson<TranscriptRecord | null>(lines.toString("utf8", start, end));
-        if (!record) throw this.damaged("its transcript holds a line that is no record");
-        yield record;
+        if (typeof record?.type !== "string") throw this.damaged("its transcript holds a line that is no record");
+        yield withLine(record, lines.subarray(start, end));
         start = end + 1;
       }
     }

@@ -4,6 +4,7 @@ import { replaceFile } from "../../disk/write.js";
 import { BelayError } from "../../errors.js";
 import { sha256 } from "../../files/entry.js";
 import type { Home } from "../../home/home.js";
+import { isObject } from "../../settings/json.js";
 import { readConversation } from "../../transcript/conversation.js";
 import {
   encodeProjectPath,
@@ -14,7 +15,7 @@ import {
   subagentsOf,
 } from "../../transcript/layout.js";
 import { isMessageLink, type Link } from "../../transcript/link.js";
-import { blocksOf, contentOf, isMessage, type TranscriptRecord } from "../../transcript/records.js";
+import { blocksOf, contentOf, isMessage, type StoredMessage, type TranscriptRecord } from "../../transcript/records.js";
 import { findRecord, recordsAt, scanRecords } from "../../transcript/scan.js";
 import { type Move, moved } from "../import/merge.js";
 import { inChunks } from "../lines.js";
@@ -94,11 +95,18 @@ function* linear(file: string, sessionId: string, move: Move): Generator<Transcr
       const { trigger = "manual", preTokens = 0 } = Object(stored.compactMetadata);
       yield { ...record, parentUuid: null, logicalParentUuid: parentUuid, compactMetadata: { trigger, preTokens } };
     } else {
-      const role = kind === "user" ? "user" : "assistant";
-      // Version 2.0 fails on an answer that is plain text.
-      const content = role === "user" ? contentOf(stored) : blocksOf(contentOf(stored));
-      yield { ...record, message: { ...(typeof stored.message === "object" && stored.message), role, content } };
+      yield { ...record, message: kind === "user" ? userMessage(stored) : answer(stored, uuid) };
     }
     parentUuid = uuid;
   }
+}
+
+function userMessage(record: TranscriptRecord): StoredMessage {
+  return { ...(isObject(record.message) && record.message), role: "user", content: contentOf(record) };
+}
+
+/** Version 2.0 fails on an answer that is plain text, and joins all answers that have no id into one. */
+function answer(record: TranscriptRecord, uuid: string): StoredMessage {
+  const stored = isObject(record.message) ? record.message : undefined;
+  return { ...stored, id: stored?.id ?? `msg_${uuid}`, role: "assistant", content: blocksOf(contentOf(record)) };
 }

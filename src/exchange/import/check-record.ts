@@ -3,7 +3,7 @@ import { isHash, MODE_BITS } from "../../files/entry.js";
 import { isPlainPath } from "../../files/paths.js";
 import { STEP } from "../../session/history/records.js";
 import { isObject } from "../../settings/json.js";
-import { REWIND, type TranscriptRecord } from "../../transcript/records.js";
+import { blocksOf, contentOf, REWIND, type TranscriptRecord } from "../../transcript/records.js";
 
 type Check = (value: unknown) => boolean;
 
@@ -67,10 +67,21 @@ const isRewind = shape({
   kept: isStepPaths,
 });
 
+/** Fields that readers turn into text or a time, which fails on some objects. */
+const SCALARS = ["uuid", "timestamp", "gitBranch", "days"];
+
+function hasSoundFields(record: TranscriptRecord): boolean {
+  const isScalar: Check = (value) => typeof value !== "object" || value === null;
+  return (
+    SCALARS.every((field) => isScalar(record[field])) &&
+    blocksOf(contentOf(record)).every((block) => isScalar(block.tool_use_id))
+  );
+}
+
 /** A rewind acts on what these records say, so one from elsewhere must have exactly the form that Belay writes. */
 export function checkRecord(record: unknown): TranscriptRecord {
-  if (!isObject(record) || !isText(record.type))
-    throw new BelayError("DAMAGED", "The session holds a line that is no record");
+  if (!isObject(record) || !isText(record.type) || !hasSoundFields(record as TranscriptRecord))
+    throw new BelayError("DAMAGED", "The session holds a line that is not a valid record");
   const isSound =
     record.type === STEP ? isStep(record) : record.subtype !== REWIND || optional(isRewind)(record.rewind);
   if (!isSound) throw new BelayError("DAMAGED", "The session's file history names a path or a state that is not valid");

@@ -1,5 +1,6 @@
 import { realpathSync, statSync } from "node:fs";
-import { dirname, isAbsolute, join, relative, resolve } from "node:path";
+import { basename, dirname, isAbsolute, join, relative, resolve } from "node:path";
+import { findTranscripts, ifReadable, readOrigin } from "../../catalog/reading/transcripts.js";
 import { ifExists } from "../../disk/read.js";
 import { BelayError, explain } from "../../errors.js";
 import { isWithin } from "../../files/paths.js";
@@ -12,13 +13,13 @@ import {
   projectPathOf,
   recordedProjectPath,
   type SessionLocation,
+  sessionFile,
   sessionsIn,
-  subagentsOf,
 } from "../../transcript/layout.js";
 import { isMessage } from "../../transcript/records.js";
 import { findRecord } from "../../transcript/scan.js";
 import { findExactSession } from "../find-session.js";
-import { assembleCopy, readCopy } from "../session-copy.js";
+import { assembleCopy, readCopy, type SubagentFile } from "../session-copy.js";
 import { type ImportedSession, importCopy } from "./import-copy.js";
 import type { ImportOptions, ImportResult } from "./index.js";
 
@@ -34,12 +35,14 @@ export async function importHome(
   if (isWithin(home.dir, source.dir))
     throw new BelayError("INVALID_INPUT", `${source.dir} is or holds the home that it would be imported into`);
   const sessions = chosenSessions(source, options.sessions).filter(({ file }) => !onlyFile || file === onlyFile);
+  const subagents = subagentsBySession(source);
   const result: ImportResult = { sessions: [], failures: [] };
   try {
     for (const [index, session] of sessions.entries()) {
       options.onProgress?.({ done: index, total: sessions.length });
       try {
-        if (findRecord(session.file, isMessage)) result.sessions.push(await importOne(home, source, session, options));
+        const one = { ...session, subagents: subagents.get(session.file) ?? [] };
+        if (findRecord(session.file, isMessage)) result.sessions.push(await importOne(home, source, one, options));
       } catch (thrown) {
         const error = explain(thrown);
         if (!(error instanceof BelayError) || error.code === "DISK_FULL") throw error;
@@ -59,13 +62,26 @@ function chosenSessions(source: Home, prefixes: string[] = []): SessionLocation[
   return all.filter(({ id }) => prefixes.length === 0 || prefixes.some((prefix) => id.startsWith(prefix)));
 }
 
+/** By the session's file. In one pass, since version 2.0 leaves thousands that only their first record assigns. */
+function subagentsBySession({ dir, scope }: Home): Map<string, SubagentFile[]> {
+  const found = new Map<string, SubagentFile[]>();
+  for (const { file, folder } of findTranscripts(dir, { notify: scope.notify })) {
+    const origin = basename(file).startsWith("agent-")
+      ? ifReadable(() => readOrigin({ file, folder }), scope.notify)
+      : undefined;
+    if (!origin?.agentId) continue;
+    const owner = sessionFile(folder, origin.sessionId);
+    found.set(owner, [...(found.get(owner) ?? []), { agentId: origin.agentId, file }]);
+  }
+  return found;
+}
+
 async function importOne(
   home: Home,
   source: Home,
-  session: SessionLocation,
+  { subagents, ...session }: SessionLocation & { subagents: SubagentFile[] },
   options: ImportOptions,
 ): Promise<ImportedSession> {
-  const subagents = subagentsOf(session);
   const stamp = stampOf([session, ...subagents].map(({ file }) => file));
   const here = findExactSession(home.dir, session.id);
   if (here && lastSource(here.file) === stamp)

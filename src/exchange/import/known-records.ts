@@ -4,7 +4,7 @@ import { HOOK_SOURCE } from "../../session/history/hook-records.js";
 import { idOf } from "../../transcript/link.js";
 import { isMessage, type TranscriptRecord } from "../../transcript/records.js";
 import { scanRecords } from "../../transcript/scan.js";
-import { toLine } from "../lines.js";
+import { toJson } from "../lines.js";
 
 /** The records that a transcript has already, to be ticked off against those that arrive. */
 export class KnownRecords {
@@ -39,5 +39,5 @@ export class KnownRecords {
 
 /** `cwd` is left out because an import rewrites it. */
 function keyOf(record: TranscriptRecord): string {
-  return typeof record.uuid === "string" ? record.uuid : sha256(toLine({ ...record, cwd: undefined }));
+  return typeof record.uuid === "string" ? record.uuid : sha256(toJson({ ...record, cwd: undefined }));
 }

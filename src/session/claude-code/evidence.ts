@@ -3,7 +3,6 @@ import { resolve } from "node:path";
 import { isObject, type JsonObject } from "../../settings/json.js";
 import { idOf } from "../../transcript/link.js";
 import { blocksOf, type ContentBlock, contentOf, type TranscriptRecord } from "../../transcript/records.js";
-import { scanRecords } from "../../transcript/scan.js";
 import type { Timeline, Turn } from "../history/timeline.js";
 import { changesNothing, editedPath } from "./tools.js";
 
@@ -33,28 +32,31 @@ export interface TurnEvidence {
   endedAt: number;
 }
 
-/** Oldest turn first. `cwd` is where the session began, which relative paths start from. */
+type Collected = Omit<TurnEvidence, "turn">;
+
+/** Oldest turn first. It fills `timeline`, which has read nothing yet. Relative paths start from `cwd`. */
 export function readEvidence(timeline: Timeline, cwd: string): TurnEvidence[] {
-  const turns = new Map<string, TurnEvidence>();
-  for (const turn of timeline.turns.values()) {
-    const empty = { backups: new Map(), newlyTracked: new Set<string>(), edits: new Map(), otherCalls: [] };
-    turns.set(turn.uuid, { turn, ...empty, endedAt: 0 });
-  }
+  // A snapshot may come before its prompt.
+  const byPrompt = new Map<unknown, Collected>();
+  const of = (uuid: unknown): Collected => {
+    const empty = { backups: new Map(), newlyTracked: new Set<string>(), edits: new Map(), otherCalls: [], endedAt: 0 };
+    return byPrompt.get(uuid) ?? (byPrompt.set(uuid, empty).get(uuid) as Collected);
+  };
   const waiting = new Map<unknown, { path: string; input: JsonObject }>();
   const tracked = new Set<string>();
-  let current: TurnEvidence | undefined;
+  let current: Collected | undefined;
 
   const addBackup = (promptUuid: unknown, key: string, stored: unknown): void => {
-    const evidence = turns.get(String(promptUuid));
+    const evidence = of(promptUuid);
     const path = resolve(cwd, key);
     const backup = toBackup(stored);
     if (backup === undefined || key.includes("\0")) return;
-    if (!tracked.has(path) || (backup && "text" in backup)) evidence?.newlyTracked.add(path);
-    if (!evidence?.backups.has(path)) evidence?.backups.set(path, backup);
+    if (!tracked.has(path) || (backup && "text" in backup)) evidence.newlyTracked.add(path);
+    if (!evidence.backups.has(path)) evidence.backups.set(path, backup);
     tracked.add(path);
   };
 
-  const addBlock = (evidence: TurnEvidence, block: ContentBlock, record: TranscriptRecord): void => {
+  const addBlock = (evidence: Collected, block: ContentBlock, record: TranscriptRecord): void => {
     if (block.type === "tool_use" && !changesNothing(String(block.name)) && isObject(block.input)) {
       const path = editedPath(String(block.name), block.input);
       if (path) waiting.set(block.id, { path: resolve(cwd, path), input: block.input });
@@ -70,9 +72,9 @@ export function readEvidence(timeline: Timeline, cwd: string): TurnEvidence[] {
     evidence.edits.set(call.path, edits);
   };
 
-  for (const located of scanRecords(timeline.file)) {
+  timeline.update((located) => {
     const { record } = located;
-    current = turns.get(idOf(located)) ?? current;
+    if (timeline.turns.has(idOf(located))) current = of(idOf(located));
     if (record.type === "file-history-delta" && isString(record.trackingPath)) {
       addBackup(record.snapshotMessageId, record.trackingPath, record.backup);
     } else if (record.type === "file-history-snapshot" && isObject(record.snapshot)) {
@@ -85,8 +87,8 @@ export function readEvidence(timeline: Timeline, cwd: string): TurnEvidence[] {
       if (record.type === "assistant" || blocks[0]?.type === "tool_result")
         current.endedAt = Date.parse(record.timestamp ?? "") || current.endedAt;
     }
-  }
-  return [...turns.values()];
+  });
+  return [...timeline.turns.values()].map((turn) => ({ turn, ...of(turn.uuid) }));
 }
 
 function toBackup(stored: unknown): Backup | undefined {

@@ -29,6 +29,7 @@ export interface ClientHistoryOptions {
   root: string;
   /** Where the folder that the session began in lies now: `root`, or one below it. */
   folder: string;
+  /** A new timeline of the session, to be filled by the same pass over the file. */
   timeline?: Timeline;
 }
 
@@ -66,12 +67,14 @@ class Conversion {
   ) {
     this.home = dirname(dirname(dirname(session.file)));
     this.cwd = projectPathOf(session.file) ?? options.folder;
-    this.timeline = (options.timeline ?? new Timeline(session.file)).update();
+    this.timeline = options.timeline ?? new Timeline(session.file);
   }
 
   steps(): StepResolved[] {
-    const conversation = new TurnsInConversation(this.timeline);
     const turns = readEvidence(this.timeline, this.cwd);
+    // A transcript of Belay's that was copied here has its own steps.
+    if (this.timeline.steps.size > 0) return [];
+    const conversation = new TurnsInConversation(this.timeline);
     return turns.flatMap((evidence, index) =>
       changedPaths(evidence).flatMap((path): StepResolved[] => {
         const { turn } = evidence;
@@ -100,8 +103,9 @@ class Conversion {
     const edits = evidence.edits.get(original) ?? [];
     const before = contentBefore(original, evidence, saved, versions);
     const written = edits.length > 0 ? textAfter(edits, before?.toString()) : undefined;
-    // A file whose last change came before the turn's end holds what the turn left.
-    const isAsLeft = now !== undefined && now.changedAt <= evidence.endedAt;
+    // A file whose last change fell within the turn holds what the turn left.
+    const beganAt = Date.parse(evidence.turn.timestamp ?? "");
+    const isAsLeft = now !== undefined && now.changedAt >= beganAt && now.changedAt <= evidence.endedAt;
     const known = written === undefined ? undefined : asStored(written, versions);
     const after = isAsLeft && isActive ? now.bytes : known;
 

@@ -81,13 +81,15 @@ export class Timeline {
 
   constructor(readonly file: string) {}
 
-  /** Reads what was appended since the last call. */
-  update(): this {
+  /** Reads what was appended since the last call. `onRecord` sees each record once it has been taken in. */
+  update(onRecord?: (located: Located) => void): this {
     const { size } = statSync(this.file);
     if (size === this.sizeRead) return this;
     // From the last record on, since the line after it may have been only half written.
     for (const located of scanRecords(this.file, { start: Math.max(this.lastOffset, 0) })) {
-      if (located.offset > this.lastOffset) this.add(located);
+      if (located.offset <= this.lastOffset) continue;
+      this.add(located);
+      onRecord?.(located);
       this.lastOffset = located.offset;
     }
     this.sizeRead = size;
@@ -113,8 +115,9 @@ export class Timeline {
       this.addStep(record as StepBegin | StepEnd | StepResolved, offset);
     else if (record.subtype === REWIND && record.rewind) this.addRewind(record, offset);
     else if (record.type === IMPORTED) this.importedAt = record.isUnfinished ? Number.POSITIVE_INFINITY : offset;
-    else if (record.type === SAME_PROMPT) this.moveTurn(String(record.hookUuid), String(record.clientUuid));
-    else if (record.type === UNPROTECTED && this.lastTurn) this.lastTurn.unprotected ??= String(record.reason);
+    else if (record.type === SAME_PROMPT) this.moveTurn(record.hookUuid as string, record.clientUuid as string);
+    else if (record.type === UNPROTECTED && this.lastTurn && typeof record.reason === "string")
+      this.lastTurn.unprotected ??= record.reason;
     else if (record.type === EXPIRED) this.expired = { offset, because: record.because };
     else if (record.type === PIN) this.isPinned = record.isPinned === true;
   }
