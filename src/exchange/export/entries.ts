@@ -1,4 +1,5 @@
 // A conversation as a person reads it, apart from any markup.
+import { statSync } from "node:fs";
 import { readDetails } from "../../catalog/facts.js";
 import { redact } from "../../catalog/secrets.js";
 import type { Home } from "../../home/home.js";
@@ -64,7 +65,7 @@ export async function readEntries(home: Home, id: string, options: EntryOptions 
     options.redact === false ? undefined : await knownSecrets(home, project),
     home.scope.notify,
   );
-  const { customTitle, aiTitle } = readDetails(session);
+  const { customTitle, aiTitle } = readDetails(session, statSync(session.file), undefined);
   // The prompt is redacted before it is cut, since half a key is not recognised.
   const first = findRecord(session.file, isPrompt);
   const title = await reader.clean(customTitle ?? aiTitle ?? (first ? textOf(contentOf(first)) : session.id));

@@ -2,7 +2,7 @@ import { printable } from "../../text.js";
 import type { Entry, Part, ReadableSession } from "./entries.js";
 import { COMPACTION, captionOf, headingOf, timeOf } from "./labels.js";
 
-const OPENING_FENCE = /^[ \t]*(`{3,}(?!.*`)|~{3,})[ \t]*([\w+#-]*)/;
+const OPENING_FENCE = /^[ \t]*(`{3,}(?=[^`]*$)|~{3,})[ \t]*([\w+#-]*)/;
 /**
  * What stays as it is: an escaped mark, a code span, and the end of a link to a plain web address. Then what is
  * escaped: the start of HTML, of an image, of any other link, and of code whose end is unsure.
