@@ -1,5 +1,5 @@
 export type { ListOptions, SessionInfo } from "./catalog/listing.js";
-export { BelayError, type ErrorCode } from "./errors.js";
+export { BelayError, type ErrorCode, explain } from "./errors.js";
 export type { SkipReason } from "./files/entry.js";
 export type { Progress } from "./files/scan/scanner.js";
 export type * from "./home/catalog.js";
@@ -7,10 +7,11 @@ export type * from "./home/config.js";
 export type * from "./home/extensions.js";
 export { Home, type HomeOptions, openHome } from "./home/home.js";
 export type * from "./home/permissions.js";
-export { Project } from "./home/project.js";
+export { Project, type StateOptions } from "./home/project.js";
 export type { ProjectInfo } from "./home/projects.js";
 export type { ReadSessionOptions, SessionRecords } from "./home/read-session.js";
 export type * from "./home/session-options.js";
+export type { SessionState, ShellOptions } from "./home/session-state.js";
 export type * from "./home/state.js";
 export type * from "./home/upkeep.js";
 export type { CompactOptions, Conversation } from "./session/conversation.js";
@@ -30,6 +31,9 @@ export {
 } from "./session/rewind/types.js";
 export type { Session } from "./session/session.js";
 export type { Subagent } from "./session/subagent.js";
+export { requireValid } from "./settings/problems.js";
+export { secretsIn } from "./settings/secrets.js";
+export { readTextFile, type TextFile } from "./settings/text-file.js";
 export { oneLine, plural, printable, shellWord, truncate } from "./text.js";
 export type { Branch } from "./transcript/branches.js";
 export {

@@ -3,6 +3,7 @@ import { BelayError } from "../errors.js";
 import { isWithin } from "../files/paths.js";
 import type { ProjectScope } from "../scope.js";
 import type { Session } from "../session/session.js";
+import { merge } from "../settings/json.js";
 import {
   locateSession,
   mayHoldSessionsOf,
@@ -16,7 +17,13 @@ import { loadPermissions, type PermissionOptions } from "./permissions.js";
 import { findProjectFolder } from "./project-folder.js";
 import { findProjectRoot } from "./project-root.js";
 import type { ForkOptions, ResumeOptions, StartOptions } from "./session-options.js";
+import type { SessionState } from "./session-state.js";
 import type { OpenSessions } from "./sessions.js";
+
+export interface StateOptions {
+  /** Variables whose values the session's commands do not get, such as the model's key. */
+  withoutEnv?: string[];
+}
 
 /** One folder that agents work in, with its sessions, settings and extensions. */
 export class Project {
@@ -34,6 +41,42 @@ export class Project {
 
   get path(): string {
     return this.scope.root;
+  }
+
+  /** The folder that the project was opened from: `path`, or one below it. */
+  get cwd(): string {
+    return this.scope.cwd;
+  }
+
+  get homeDir(): string {
+    return this.scope.home.dir;
+  }
+
+  /** What `~` stands for. */
+  get userHome(): string {
+    return this.scope.home.userHome;
+  }
+
+  /** The variables that the home was opened with. The `env` setting goes over them. */
+  get env(): Record<string, string | undefined> {
+    return this.scope.home.env;
+  }
+
+  /** The shell, todos and plan of one of this project's sessions. Keep the result: it queues the session's commands. */
+  async stateOf(session: Session, { withoutEnv = [] }: StateOptions = {}): Promise<SessionState> {
+    if (session.projectPath !== this.path)
+      throw new BelayError(
+        "INVALID_INPUT",
+        `Session ${session.id} belongs to ${session.projectPath}, not to ${this.path}`,
+      );
+    const { home } = this.scope;
+    const { values } = await this.config.settings();
+    const env = Object.fromEntries(Object.entries(home.env).filter(([name]) => !withoutEnv.includes(name)));
+    // A layer cannot remove what a lower one sets, so those are emptied.
+    const emptied = Object.fromEntries(withoutEnv.filter((name) => name in values.env).map((name) => [name, ""]));
+    const settings = merge(merge({}, home.settings), { env: emptied }) as Record<string, unknown>;
+    const { sessionState } = await import("./session-state.js");
+    return sessionState(session, { ...this.scope, home: { ...home, env, settings } });
   }
 
   async startSession(options: StartOptions = {}): Promise<Session> {

@@ -1,4 +1,5 @@
 import { BelayError } from "../errors.js";
+import { messageRecords, readConversation } from "../transcript/conversation.js";
 import {
   type ChainRecord,
   COMPACT_BOUNDARY,
@@ -50,6 +51,11 @@ export abstract class Conversation {
   /** The active conversation since the last compaction, valid to send to a model. */
   async messages(): Promise<Message[]> {
     return this.writer.messages();
+  }
+
+  /** The `user` and `assistant` records behind `messages`, as stored. With `full`, those before a compaction too. */
+  async records({ full = false } = {}): Promise<TranscriptRecord[]> {
+    return [...messageRecords(this.file, readConversation(this.file, { full, keepRecords: true }))];
   }
 
   /** Replaces the context by a summary. Nothing is removed from the transcript. Returns the summary's record. */

@@ -62,6 +62,11 @@ export class Session extends Conversation {
     return this.parts.history.workspace.exists;
   }
 
+  /** Where `saveToolResult` puts its files. */
+  get toolResultsFolder(): string {
+    return join(sideFolder(this.file), "tool-results");
+  }
+
   /** Starts a turn. Once this resolves, the prompt survives power loss. `fields` are added to its record. */
   async prompt(content: Message["content"], fields: Record<string, unknown> = {}): Promise<ChainRecord> {
     this.requireOpen();
@@ -174,7 +179,7 @@ export class Session extends Conversation {
   /** Keeps output that is too large for the conversation in a side file, and returns that file's path. */
   async saveToolResult(content: string | Uint8Array): Promise<string> {
     this.requireOpen();
-    const path = join(sideFolder(this.file), "tool-results", `${randomUUID()}.txt`);
+    const path = join(this.toolResultsFolder, `${randomUUID()}.txt`);
     replaceFile(path, content);
     return path;
   }

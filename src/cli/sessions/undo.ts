@@ -1,11 +1,10 @@
 import { resolve } from "node:path";
 import { BelayError } from "../../errors.js";
-import type { ConflictReason, Plan, RewindOptions, Session } from "../../index.js";
+import type { Plan, RewindOptions, Session } from "../../index.js";
 import { ConflictError } from "../../session/rewind/types.js";
-import { plural } from "../../text.js";
 import type { Cli } from "../cli.js";
-import { cell, paint, writeOut } from "../output.js";
-import { describeSkipped, listChanges } from "./changes.js";
+import { writeOut } from "../output.js";
+import { preview } from "./changes.js";
 import { sessionId } from "./find.js";
 import { printJsonList } from "./json-list.js";
 import { checkpointProgress } from "./progress.js";
@@ -15,14 +14,6 @@ interface Options extends Omit<RewindOptions, "scope"> {
   chat?: boolean;
   yes?: boolean;
 }
-
-const CONFLICT_REASONS: Record<ConflictReason, string> = {
-  edited: "edited since, in a way that does not merge",
-  interrupted: "the step was cut off, so this may be your own later change",
-  overlap: "another session's step ran at the same time and may have made this change",
-  branch: "git is on another branch now",
-  outside: "outside the project, in a session from another machine",
-};
 
 export function rewind(cli: Cli, id: string | undefined, options: Options): Promise<void> {
   const scope = options.files ? "files" : options.chat ? "chat" : "both";
@@ -71,23 +62,4 @@ async function restore(
   if (cli.json) await printJsonList(rest, "changes", changes);
   else if (!options.dryRun)
     await writeOut(action === "Rewind" ? "Rewound. `belay redo` brings it back.\n" : "Redone.\n");
-}
-
-function preview({ changes, conflicts, skipped, commits, turn, conversation, finishes }: Plan, action: string): string {
-  const subject = turn?.text ? ` ${action === "Rewind" ? "to before " : ""}"${cell(turn.text)}"` : "";
-  const parts = [
-    changes.length > 0 ? plural(changes.length, "path") : "no files",
-    ...(conversation ? ["the conversation"] : []),
-  ];
-  return [
-    paint("bold", `${finishes ? "Finish a restore that was cut off" : action + subject}: ${parts.join(" and ")}`),
-    ...listChanges(changes, { added: "restore", modified: "revert", deleted: "remove" }),
-    ...skipped.map((one) => `  ${paint("dim", "skipped ")} ${describeSkipped(one)}`),
-    ...conflicts.map(
-      ({ path, reason }) => `  ${paint("red", "conflict")} ${cell(path)} (${reason}: ${CONFLICT_REASONS[reason]})`,
-    ),
-    ...commits.map(({ commit, branch, command }) =>
-      cell(`Commit ${commit.slice(0, 12)} stays on ${branch}. To take it back too: ${command}`),
-    ),
-  ].join("\n");
 }
