@@ -8,6 +8,13 @@ import { ensureFolder, PRIVATE_FILE, quietly, syncFolder, writeAll } from "./wri
 const NEWLINE = 0x0a;
 const REWRITE_CHUNK = 1 << 20;
 
+const scratch = Buffer.allocUnsafeSlow(64 * 1024);
+
+/** Valid until the next call. Most lines fit the one buffer, which spares measuring and allocating for each. */
+function encode(text: string): Buffer {
+  return text.length * 3 <= scratch.length ? scratch.subarray(0, scratch.write(text)) : Buffer.from(text);
+}
+
 /** A file of lines that only grows. The caller holds whatever lock keeps other writers out. */
 export class AppendLog {
   /** False until the last byte is known to be a newline: a crash or a failed write may have torn the tail. */
@@ -57,7 +64,7 @@ export class AppendLog {
       if (!this.tailIsSealed) this.sealTail();
       this.tailIsSealed = false;
       this.hasUnsynced = true;
-      writeAll(this.fd, typeof lines === "string" ? Buffer.from(lines) : lines);
+      writeAll(this.fd, typeof lines === "string" ? encode(lines) : lines);
       this.tailIsSealed = true;
     } catch (error) {
       throw explain(error, `save to ${this.path}`);

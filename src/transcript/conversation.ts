@@ -17,6 +17,9 @@ export interface Conversation {
   damage: Damage[];
 }
 
+/** Whole, or without what a model is never sent. */
+type Keep = boolean | "for-model";
+
 interface CompactMetadata {
   preservedMessages?: { uuids?: unknown };
   preservedSegment?: { headUuid?: string; tailUuid?: string };
@@ -26,7 +29,7 @@ interface CompactMetadata {
  * One branch of a transcript. The file is read backwards and no further than the branch needs. With `keepRecords`,
  * what was parsed on the way stays in the links; without, memory use does not depend on the size of the messages.
  */
-export function readConversation(file: string, options: ReadOptions & { keepRecords?: boolean } = {}): Conversation {
+export function readConversation(file: string, options: ReadOptions & { keepRecords?: Keep } = {}): Conversation {
   const damage: Damage[] = [];
   const newestFirst: Link[] = [];
   let keepRecords = options.keepRecords;
@@ -40,8 +43,10 @@ export function readConversation(file: string, options: ReadOptions & { keepReco
 
   let isSeekingPreserved = false;
   for (const located of scanRecords(file, { backward: true, damage })) {
-    const link = toLink(located, keepRecords);
+    const link = toLink(located, Boolean(keepRecords));
     if (!link) continue;
+    // A second copy of a tool's output, and a third of most transcripts.
+    if (keepRecords === "for-model" && located.record.toolUseResult) located.record.toolUseResult = undefined;
     newestFirst.push(link);
     const wasWanted = link.id === wanted;
     if (wasWanted) wanted = undefined;

@@ -34,7 +34,7 @@ export class TranscriptWriter {
   ) {
     let leaf = readOwnLeaf(log.path);
     if (!leaf) {
-      this.readOnOpen = readConversation(log.path, { keepRecords: true });
+      this.readOnOpen = readConversation(log.path, { keepRecords: "for-model" });
       leaf = this.readOnOpen.leaf;
     }
     this.leaf = parentAfter(leaf);
@@ -112,7 +112,7 @@ export class TranscriptWriter {
   }
 
   messages(): Message[] {
-    const conversation = this.readOnOpen ?? readConversation(this.file, { keepRecords: true });
+    const conversation = this.readOnOpen ?? readConversation(this.file, { keepRecords: "for-model" });
     this.readOnOpen = undefined;
     return toMessages(messageRecords(this.file, conversation));
   }
