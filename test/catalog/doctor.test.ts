@@ -205,3 +205,24 @@ test("whatever the damage, the copy holds every intact message in a chain that a
     }),
   );
 });
+
+test("a result that hangs from a lost parallel call stays in the copy's conversation", async () => {
+  const { home, put, base } = await foreignHome();
+  const part = (block) => assistant([block], {}, { id: "m" });
+  const result = (id, parentUuid) =>
+    user([{ type: "tool_result", tool_use_id: id, content: `out ${id}` }], { parentUuid });
+  const calls = ["a", "b"].map((id) => part({ type: "tool_use", id }));
+  const records = [
+    user("go"),
+    part({ type: "text", text: "Both" }),
+    ...calls,
+    result("b", "s-3"),
+    result("a", "s-2"),
+    assistant("end", { parentUuid: "s-4" }),
+  ];
+  put("s", chained("s", records).toSpliced(2, 1));
+  const { out } = await home.doctor({ out: join(base, "out") });
+  const path = plainWalk(join(out, "projects/-work-shop/s.jsonl"));
+  expect(path.map(({ uuid }) => uuid)).toEqual(["s-0", "s-1", "s-3", "s-4", "s-5", "s-6"]);
+  expect(textsOf([path[4]])[0]).toContain("out a");
+});

@@ -4,7 +4,8 @@ import { readCache, writeCache } from "../cache-file.js";
 import { growthOf, isUnchanged, type Mark } from "../reading/growth.js";
 import type { ReadProgress } from "../reading/threads.js";
 import { findTranscripts, ifReadable, type Origin } from "../reading/transcripts.js";
-import { Column, type ResponsesTask, ROW_SIZE, readResponses } from "./responses.js";
+import { Column, ROW_SIZE } from "./columns.js";
+import type { ResponsesTask } from "./responses.js";
 
 /** One transcript's part of the ledger. */
 export interface Entry {
@@ -65,7 +66,10 @@ export async function currentLedger(scope: HomeScope, onProgress?: (progress: Re
   }
 
   const models = [...cached.models];
-  const { inParallel } = await import("../reading/threads.js");
+  const [{ inParallel }, { readResponses }] = await Promise.all([
+    import("../reading/threads.js"),
+    import("./responses.js"),
+  ]);
   const helper = new URL("./usage-worker.js", import.meta.url);
   for await (const [{ file }, read] of inParallel(tasks, { work: readResponses, helper, onProgress })) {
     const draft = drafts.get(file);

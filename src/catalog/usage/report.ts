@@ -3,10 +3,10 @@ import type { HomeScope } from "../../scope.js";
 import type { PriceSettings } from "../../settings/types.js";
 import { type HistoryFilter, type ProjectOf, periodOf, projectNamer } from "../filter.js";
 import type { ReadProgress } from "../reading/threads.js";
-import { distinctResponses } from "./distinct.js";
+import { Column } from "./columns.js";
+import { DistinctResponses } from "./distinct.js";
 import { currentLedger } from "./ledger.js";
 import { costOf, PRICES_DATE, type Price, priceOf } from "./prices.js";
-import { Column } from "./responses.js";
 
 const GROUPINGS = ["day", "model", "project", "session"] as const;
 /** Every time zone's offset is a multiple of this. */
@@ -73,24 +73,20 @@ export async function reportUsage(context: UsageContext, options: UsageOptions):
   });
   const prices = models.map((model) => priceOf(model, context.prices));
   const dayOf = dayNamer();
-  const groups = new Map<string, UsageRow>();
-  const { count, figures, originals, owners } = distinctResponses(ledger);
-  for (let response = 0; response < count; response++) {
-    const row = figures[response] as number;
-    const time = rows[(originals[response] as number) + Column.time] as number;
-    const ownKey = keys[owners[response] as number];
-    if (ownKey === undefined || time < from || time > to) continue;
+  const groups = new Map<string, UsageSum>();
+  const { count, figures, originals, owners } = new DistinctResponses(ledger);
+  const add = (row: number, time: number, ownKey: string | undefined): void => {
+    if (ownKey === undefined || time < from || time > to) return;
     const model = rows[row + Column.model] as number;
     const key = by === "day" ? dayOf(time) : by === "model" ? (models[model] as string) : ownKey;
-    let group = groups.get(key);
-    if (!group) {
-      group = { key, ...emptySum() };
-      groups.set(key, group);
-    }
+    const group = groups.get(key) ?? (groups.set(key, emptySum()).get(key) as UsageSum);
     addResponse(group, rows, row, models[model] as string, prices[model] as Price);
+  };
+  for (let at = 0; at < count; at++) {
+    add(figures[at] as number, rows[(originals[at] as number) + Column.time] as number, keys[owners[at] as number]);
   }
 
-  const all = [...groups.values()];
+  const all = [...groups].map(([key, sum]) => ({ key, ...sum }));
   const totals = all.reduce(addSum, emptySum());
   for (const sum of [...all, totals]) tidy(sum);
   const byKey = (a: UsageRow, b: UsageRow): number => (a.key < b.key ? -1 : 1);

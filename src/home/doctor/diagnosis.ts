@@ -21,6 +21,8 @@ export interface Diagnosis {
   chain: Chain;
   /** The records whose `parentUuid` leads nowhere, and the one that each follows instead. */
   newParents: Map<Link, Link | undefined>;
+  /** The records of types that Claude Code may not follow. */
+  unknown: Set<Link>;
 }
 
 /** Reads a whole transcript, keeping no message bodies. `forClient` adds what only Claude Code would stumble on. */
@@ -60,7 +62,7 @@ export function diagnose(file: string, forClient: boolean, visit?: (located: Loc
     flaws.push({ reason, offset: link.offset, length: link.length });
   }
   const all = [...damage.map(({ reason, offset, length }) => ({ reason, offset, length })), ...flaws];
-  return { flaws: all.sort((a, b) => a.offset - b.offset), chain, newParents };
+  return { flaws: all.sort((a, b) => a.offset - b.offset), chain, newParents, unknown };
 }
 
 /** Each record's parent as Belay's reader finds it, on every branch and with no cycle left. */

@@ -6,7 +6,7 @@ import { OUTCOME_UNKNOWN } from "../../transcript/messages.js";
 import { blocksOf, type ContentBlock, contentOf, type TranscriptRecord, textOf } from "../../transcript/records.js";
 import { parseLine } from "../../transcript/scan.js";
 import { type Diagnosis, diagnose } from "./diagnosis.js";
-import { ToolCalls } from "./tool-calls.js";
+import { type Parted, ToolCalls } from "./tool-calls.js";
 
 const NEWLINE = Buffer.from("\n");
 const CHUNK_BYTES = 1 << 20;
@@ -57,7 +57,7 @@ class Mender {
   constructor(
     private readonly diagnosis: Diagnosis,
     /** Given when the transcript is for Claude Code. */
-    private readonly parted: ReturnType<ToolCalls["parted"]> | undefined,
+    private readonly parted: Parted | undefined,
   ) {
     const { links } = diagnosis.chain;
     // Early enough for undated records at the start to stay before the first dated one.
@@ -73,7 +73,9 @@ class Mender {
     // A record without a uuid is known by its offset, which is about to change.
     if (!link.hasUuid) changes.uuid = id;
     if (!link.hasUuid || link.parent === undefined) changes.parentUuid = chain.parentOf(link)?.id ?? null;
-    if (newParents.has(link)) changes.parentUuid = newParents.get(link)?.id ?? null;
+    const parents = this.parted?.inLine.has(link) && link.kind !== "boundary" ? this.parted.inLine : newParents;
+    const parent = parents.get(link)?.id ?? null;
+    if (parents.has(link) && parent !== record.parentUuid) changes.parentUuid = parent;
     if (this.parted && isMessageLink(link)) Object.assign(changes, this.completed(record, link));
 
     const mended = { ...record, ...changes };
