@@ -191,7 +191,12 @@ export class Agent {
       const stopper = new AbortController();
       const turn: Turn = {
         ...this.scribe(session, signal ? AbortSignal.any([signal, stopper.signal]) : stopper.signal),
-        ...{ project, session, state, model, approve, maxRequests },
+        project,
+        session,
+        state,
+        model,
+        approve,
+        maxRequests,
         permissions: this.permissions,
         seenFiles: this.seenFiles,
         stop: () => stopper.abort(),

@@ -50,6 +50,7 @@ export class App {
 
     if (!this.leaving.signal.aborted) await once(this.leaving.signal, "abort");
     clearTimeout(timer);
+    screen.stopAsking();
     this.interrupt();
     await this.task;
     const id = agent.session?.id;
@@ -118,7 +119,6 @@ export class App {
   private interrupt(): void {
     const { screen } = this;
     this.interrupter?.abort();
-    screen.cancelDialog();
     screen.giveBack(screen.status.queued.splice(0).join("\n"));
   }
 

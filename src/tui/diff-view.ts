@@ -1,9 +1,9 @@
-import { type Diff, plural } from "../index.js";
+import { type Diff, plural, truncate } from "../index.js";
 import { changeLines, skippedText } from "../session/rewind/wording.js";
 import { hanging } from "./blocks.js";
 import { paint, pen } from "./theme.js";
 
-const MOST = { files: 100, lines: 400 };
+const MOST = { files: 100, lines: 400, lineLength: 2000 };
 
 /** The hunks of one file's patch, with line numbers. */
 export function hunkLines(patch: string, width: number, most = Number.POSITIVE_INFINITY): string[] {
@@ -20,7 +20,10 @@ export function hunkLines(patch: string, width: number, most = Number.POSITIVE_I
       const sign = row[0];
       const tone = sign === "+" ? "green" : sign === "-" ? "red" : undefined;
       const gutter = `${paint.dim(String(sign === "-" ? before : after).padStart(6))} ${pen(`${sign} `, tone)}`;
-      shown.push(...hanging(gutter, pen(row.slice(1).replace(/\r$/, ""), tone), width));
+      const text = truncate(row.slice(1).replace(/\r$/, ""), MOST.lineLength);
+      const rest =
+        row.length - 2 > text.length ? paint.dim(` … ${plural(row.length - 1 - text.length, "more character")}`) : "";
+      shown.push(...hanging(gutter, pen(text, tone) + rest, width));
       if (sign !== "+") before++;
       if (sign !== "-") after++;
     }

@@ -18,6 +18,7 @@ export class Screen {
   mode: () => PermissionMode = () => "default";
   private dialog: { view: Component; cancel(): void } | undefined;
   private typedAt = 0;
+  private asksNoMore = false;
 
   constructor(terminal: Terminal, project: Project) {
     this.tui = new TUI(terminal);
@@ -47,6 +48,7 @@ export class Screen {
   }
 
   ask<T>(dialog: Dialog<T>): Promise<T | undefined> {
+    if (this.asksNoMore) return Promise.resolve(undefined);
     return new Promise((resolve) => {
       const done = (answer?: T): void => {
         this.dialog = undefined;
@@ -68,6 +70,12 @@ export class Screen {
 
   cancelDialog(): void {
     this.dialog?.cancel();
+  }
+
+  /** Backs out of the open dialog, and of any that work under way would still open. */
+  stopAsking(): void {
+    this.asksNoMore = true;
+    this.cancelDialog();
   }
 
   /** Leaves the conversation on the terminal, without the editor. */

@@ -206,19 +206,22 @@ test.each(["environment", "settings"])("a key from the %s reaches neither comman
   const token = "deploy-token-0123456789";
   const box = await withModel(
     {},
-    call("Bash", { command: 'echo "key=[$ANTHROPIC_API_KEY] $DEPLOY_TOKEN"; cat ../user/key; seq 20000' }),
+    call("Bash", {
+      command: 'echo "key=[$ANTHROPIC_API_KEY] $DEPLOY_TOKEN"; cat ../user/key; echo $DATABASE; seq 20000',
+    }),
     call("TodoWrite", { todos: [{ content: `Rotate ${token}`, status: "pending" }] }),
     call("Write", { file_path: "copy", content: "[secret hidden by Belay]" }),
     say("Done"),
   );
   fs.writeFileSync(join(box.userHome, "key"), KEY);
-  const keys = { ANTHROPIC_API_KEY: KEY, DEPLOY_TOKEN: token };
+  fs.writeFileSync(join(box.userHome, ".bashrc"), `export ANTHROPIC_API_KEY=${KEY}`);
+  const keys = { ANTHROPIC_API_KEY: KEY, DEPLOY_TOKEN: token, DATABASE: "db://shop:open-sesame@127.0.0.1/shop" };
   if (source === "settings") box.settings({ env: keys });
   const env = source === "settings" ? { ANTHROPIC_API_KEY: undefined } : keys;
   await box.run(["--permission-mode", "bypassPermissions", "-p", `My key is ${KEY}`], { env });
   expect(box.model.requests[0].headers.authorization).toBe(`Bearer ${KEY}`);
   expect(box.model.results()[0].content).toMatch(/^key=\[\] \[secret hidden by Belay\]\n\[secret hidden/);
   expect(box.exists("copy")).toBe(false);
-  for (const secret of [KEY, token])
+  for (const secret of [KEY, token, "open-sesame"])
     expect(filesHolding(box.dir, secret)).toEqual(source === "settings" ? ["settings.json"] : []);
 });

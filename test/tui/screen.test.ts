@@ -1,3 +1,4 @@
+import { createHash } from "node:crypto";
 import fs from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import { expect, test } from "vitest";
@@ -236,4 +237,35 @@ test("a long checkpoint shows how far it has come", async () => {
   await screen.enter("!echo started; sleep 60", /^ +started/m);
   screen.app.showProgress({ phase: "saving", files: 5000, total: 20_000 });
   await screen.shows("Saving a checkpoint: 25% of 20,000 files");
+});
+
+test("a resumed session shows its commands, its tools and what was cut off", async () => {
+  const box = await withModel({ a: "a" }, call("Read", { file_path: "a" }), say("Read it"));
+  const { agent } = await box.agent();
+  await agent.shell("echo hello");
+  await agent.send("Look");
+  const content = [{ type: "tool_use", id: "1", name: "Bash", input: { command: "make" } }];
+  await agent.session.append({ type: "assistant", message: { role: "assistant", content } });
+  await agent.close();
+  const screen = await onScreen(box, { resume: true });
+  expect(screen.text()).toMatch(
+    /> !echo hello\n +└ hello\n\n> Look\n\n● Read a\n +└ 1 line\n\n● Read it\n\n● Bash make\n +└ Cut off/,
+  );
+});
+
+test("the diff of one huge line is cut short", async () => {
+  const screen = await onScreen(sandbox());
+  await screen.enter("!printf '%01000000d' 0 > bundle.js", CHANGED);
+  await screen.enter("/diff", /998,000\s+more\s+characters/);
+});
+
+test("with a backup missing, the file stays and only the conversation is offered", async () => {
+  const box = await withModel({ "cart.js": "basket" }, edit, say("Done"));
+  const screen = await onScreen(box, { mode: "acceptEdits" });
+  await screen.enter("Rename", CHANGED);
+  const name = createHash("sha256").update("basket").digest("hex").slice(2);
+  box.sh(`find "$BELAY_HOME/file-history" -name '*${name}' -delete`);
+  screen.press(ESC + ESC);
+  await screen.shows(/backup.*no files and the conversation/is);
+  expect(box.read("cart.js")).toBe("cart");
 });
