@@ -1,15 +1,14 @@
-import type { Stats } from "node:fs";
 import { oneLine } from "../text.js";
 import type { SessionLocation } from "../transcript/layout.js";
 import { toLink } from "../transcript/link.js";
 import { contentOf, isMessage, isPrompt, type TranscriptRecord, textOf } from "../transcript/records.js";
 import { findRecord, parseLine, scanRecords } from "../transcript/scan.js";
-import { growthOf, type Mark, type Stamp, stampOf } from "./reading/growth.js";
+import { type FileState, growthOf, type Mark, type Stamp, stampOf } from "./reading/growth.js";
 import { linesContaining } from "./reading/pieces.js";
 
 const LONGEST_TITLE = 200;
-/** The ends of `customTitle` and `aiTitle`, `lastPrompt`, `isPinned` and `summary`. Capitals are the quickest to find. */
-const LABEL_FIELDS = ['Title"', 'Prompt"', 'Pinned"', '"summary"'].map((text) => Buffer.from(text));
+/** The ends of `customTitle` and `aiTitle`, `lastPrompt`, `isPinned` and `summary`. A rare first letter is quick to find. */
+const LABEL_FIELDS = ['Title"', 'Prompt"', 'Pinned"', 'mmary"'].map((text) => Buffer.from(text));
 
 /** What a listing shows of a transcript, and the state of the file that it was read from. */
 export interface Facts {
@@ -44,7 +43,7 @@ interface Labels {
   hasStraySummary?: boolean;
 }
 
-export function readFacts(file: string, stats: Stats): Facts {
+export function readFacts(file: string, stats: FileState): Facts {
   const facts: Facts = { stamp: stampOf(stats) };
   for (const located of scanRecords(file, { backward: true })) {
     const link = toLink(located);
@@ -55,7 +54,7 @@ export function readFacts(file: string, stats: Stats): Facts {
 }
 
 /** Of a file that has only grown since `earlier`, the labels are looked for in the new part alone. */
-export function readDetails(session: SessionLocation, stats: Stats, earlier: Details | undefined): Details {
+export function readDetails(session: SessionLocation, stats: FileState, earlier: Details | undefined): Details {
   const { file } = session;
   const { mark, isContinued, pieces } = growthOf(file, stats, earlier?.hasStraySummary ? undefined : earlier?.mark);
   const labels: Labels = isContinued ? { ...earlier } : {};

@@ -1,9 +1,8 @@
-import { type Stats, statSync } from "node:fs";
 import { basename, join } from "node:path";
 import { recordedProjectPath, type SessionLocation, sessionsIn } from "../transcript/layout.js";
 import { readCache, writeCache } from "./cache-file.js";
 import { type Facts, readDetails, readFacts } from "./facts.js";
-import { isUnchanged } from "./reading/growth.js";
+import { type FileState, isUnchanged, stateIfFilled } from "./reading/growth.js";
 import { ifReadable } from "./reading/transcripts.js";
 
 export interface SessionInfo {
@@ -26,7 +25,7 @@ export interface ListOptions {
 }
 
 interface Candidate extends SessionLocation {
-  stats: Stats;
+  stats: FileState;
   folder: FolderCache;
 }
 
@@ -35,18 +34,18 @@ const inMemory = new Map<string, Map<string, Facts>>();
 
 /** The facts known of one project's transcripts. They count only while a file's stat is the same. */
 class FolderCache {
-  readonly path: string | undefined;
-  private readonly file: string | undefined;
+  private recorded: { path: string | undefined } | undefined;
   private loaded: Map<string, Facts> | undefined;
   private isChanged = false;
 
   constructor(
     private readonly folder: string,
-    cacheDir: string | undefined,
+    private readonly cacheDir: string | undefined,
     private readonly ids: string[],
-  ) {
-    this.path = recordedProjectPath(folder);
-    this.file = cacheDir && listingCacheFile(cacheDir, folder);
+  ) {}
+
+  private get file(): string | undefined {
+    return this.cacheDir && listingCacheFile(this.cacheDir, this.folder);
   }
 
   facts({ id, file, stats }: Candidate): Facts {
@@ -71,10 +70,11 @@ class FolderCache {
     const { customTitle, aiTitle, summary, firstPrompt, cwd, createdAt, source, isPinned = false } = facts.details;
     const title = customTitle ?? aiTitle ?? summary ?? firstPrompt ?? "";
     const { id, file } = candidate;
+    this.recorded ??= { path: recordedProjectPath(this.folder) };
     return {
       id,
       title,
-      cwd: this.path ?? cwd ?? "",
+      cwd: this.recorded.path ?? cwd ?? "",
       createdAt,
       updatedAt: new Date(updatedAt).toISOString(),
       source,
@@ -84,8 +84,8 @@ class FolderCache {
   }
 
   save(): void {
+    if (!this.loaded || !this.isChanged) return;
     const { file, loaded } = this;
-    if (!loaded || !this.isChanged) return;
     const rows = this.ids.filter((id) => loaded.has(id)).map((id) => [id, loaded.get(id) as Facts] as const);
     if (file) writeCache(file, Buffer.from(JSON.stringify(rows)));
     else inMemory.set(this.folder, new Map(rows));
@@ -115,8 +115,8 @@ export function listSessions(
     );
     caches.push(folder);
     for (const { id, file } of sessions) {
-      const stats = ifReadable(() => statSync(file), notify);
-      if (stats?.isFile() && stats.size > 0) byModified.push({ id, file, stats, folder });
+      const stats = ifReadable(() => stateIfFilled(file), notify);
+      if (stats) byModified.push({ id, file, stats, folder });
     }
   }
   byModified.sort((a, b) => b.stats.mtimeMs - a.stats.mtimeMs);

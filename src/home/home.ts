@@ -1,4 +1,4 @@
-import { realpathSync } from "node:fs";
+import { existsSync, realpathSync } from "node:fs";
 import { homedir } from "node:os";
 import { join, resolve } from "node:path";
 import { type ListOptions, listSessions, type SessionInfo } from "../catalog/listing.js";
@@ -48,9 +48,12 @@ export async function openHome(options: HomeOptions = {}): Promise<Home> {
   const userHome = ifExists(() => realpathSync.native(givenUserHome)) ?? givenUserHome;
   const given = resolve(options.dir ?? join(userHome, ".belay"));
   const { readOnly = false, settings = {}, env = {}, notify = () => {} } = options;
-  if (readOnly) checkFormat(given);
-  else prepareHome(given);
+  const isForeign = readOnly && !checkFormat(given);
+  if (!readOnly) prepareHome(given);
   const dir = realFolder(given);
+  if (isForeign && options.ownHome !== undefined && !existsSync(join(dir, "projects"))) {
+    notify(`${dir} has no projects/ folder, so it holds no sessions. Claude Code's home is usually ~/.claude`);
+  }
   const cacheDir = readOnly ? borrowedCache(dir, options.ownHome) : join(dir, "cache");
   const ownHome = readOnly && options.ownHome !== undefined ? resolve(options.ownHome) : dir;
   return new Home({ dir, cacheDir, userHome, readOnly, settings, env, notify }, options.onProgress, ownHome);

@@ -104,3 +104,8 @@ test("everything still works where no cache can be written", async () => {
   expect(await home.search("anan")).toHaveLength(1);
   expect(notes).toEqual([expect.stringContaining("without a stored index")]);
 });
+
+test("a folder that is no home is not passed off as an empty one", () => {
+  const { belay, root } = sandbox();
+  expect(belay(["doctor", "--from", root]).stderr).toContain("has no projects/ folder");
+});

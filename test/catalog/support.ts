@@ -41,7 +41,7 @@ export const chained = (id, records, { from = 0, ...envelope } = {}) =>
 export async function foreignHome({ hasCache = true, ...options } = {}) {
   const box = sandbox();
   const from = join(box.base, "claude");
-  fs.mkdirSync(from);
+  fs.mkdirSync(join(from, "projects"), { recursive: true });
   const fileOf = (name) => join(from, "projects", name.includes("/") ? name : `-work-shop/${name}.jsonl`);
   const put = (name, records) => {
     writeFiles("/", { [fileOf(name)]: Array.isArray(records) ? jsonl(records) : records });

@@ -16,7 +16,7 @@ test("a reply stored as several lines counts once, at its final figures", async 
   expect((await home.usage()).totals).toMatchObject({ input: 100, output: 1, responses: 1 });
   fs.appendFileSync(file, jsonl([user("result"), line(42)]).trimEnd());
   expect((await home.usage()).totals).toMatchObject({ input: 100, output: 42, responses: 1 });
-  fs.appendFileSync(file, `\n${jsonl([inputs(undefined, 1), inputs(undefined, 2)]).trimEnd()}`);
+  fs.appendFileSync(file, `\n${jsonl([inputs(undefined, 1), inputs(undefined, "2")]).trimEnd()}`);
   expect((await home.usage()).totals).toMatchObject({ input: 103, output: 42, responses: 3 });
   fs.appendFileSync(file, "\n");
   expect((await home.usage()).totals).toMatchObject({ input: 103, output: 42, responses: 3 });

@@ -1,4 +1,4 @@
-import type { Stats } from "node:fs";
+import { type Stats, statSync } from "node:fs";
 import { readRange, withFile } from "../../disk/read.js";
 import { linesBackward, linesForward } from "../../transcript/lines.js";
 import { checksum } from "../cache-file.js";
@@ -8,6 +8,8 @@ const NEWLINE = 0x0a;
 const CHECKED_BYTES = 512;
 /** Small enough to share one huge file among threads. */
 const PIECE_BYTES = 4 << 20;
+
+export type FileState = Pick<Stats, "ino" | "size" | "mtimeMs" | "ctimeMs" | "birthtimeMs" | "nlink">;
 
 export type Stamp = [inode: number, size: number, modified: number, changed: number];
 
@@ -27,16 +29,24 @@ export interface Growth {
   pieces: Piece[];
 }
 
-export function stampOf({ ino, size, mtimeMs, ctimeMs }: Stats): Stamp {
+/** Undefined unless it is a file with content. A whole `Stats` for each of thousands is slow to keep. */
+export function stateIfFilled(file: string): FileState | undefined {
+  const stats = statSync(file, { throwIfNoEntry: false });
+  if (!stats?.isFile() || stats.size === 0) return undefined;
+  const { ino, size, mtimeMs, ctimeMs, birthtimeMs, nlink } = stats;
+  return { ino, size, mtimeMs, ctimeMs, birthtimeMs, nlink };
+}
+
+export function stampOf({ ino, size, mtimeMs, ctimeMs }: FileState): Stamp {
   return [ino, size, mtimeMs, ctimeMs];
 }
 
-export function isUnchanged(stamp: Stamp, { ino, size, mtimeMs, ctimeMs }: Stats): boolean {
+export function isUnchanged(stamp: Stamp, { ino, size, mtimeMs, ctimeMs }: FileState): boolean {
   return stamp[0] === ino && stamp[1] === size && stamp[2] === mtimeMs && stamp[3] === ctimeMs;
 }
 
 /** What is still to be read of a file that changed after `earlier`. */
-export function growthOf(file: string, stats: Stats, earlier: Mark | undefined): Growth {
+export function growthOf(file: string, stats: FileState, earlier: Mark | undefined): Growth {
   return withFile(file, (fd) => {
     const { ino, size } = stats;
     const isContinued =

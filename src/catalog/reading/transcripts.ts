@@ -4,6 +4,7 @@ import { ifExists } from "../../disk/read.js";
 import { BelayError, explain } from "../../errors.js";
 import { projectPathOf, sessionFile } from "../../transcript/layout.js";
 import { findRecord, scanRecords } from "../../transcript/scan.js";
+import { type FileState, stateIfFilled } from "./growth.js";
 
 const SUFFIX = ".jsonl";
 const AGENT = "agent-";
@@ -15,7 +16,7 @@ export interface Transcript {
   file: string;
   /** The folder of its project. */
   folder: string;
-  stats: fs.Stats;
+  stats: FileState;
 }
 
 /** Whose transcript it is. */
@@ -52,8 +53,8 @@ export function findTranscripts(home: string, { onFolder, onLink, notify }: Find
       if (name.startsWith(".")) continue;
       if (entry.isSymbolicLink()) onLink?.(file);
       if (name.endsWith(SUFFIX) && (depth === 1 || (depth > 2 && name.startsWith(AGENT)))) {
-        const stats = ifReadable(() => fs.statSync(file), notify);
-        if (stats?.isFile() && stats.size > 0) found.push({ file, folder, stats });
+        const stats = ifReadable(() => stateIfFilled(file), notify);
+        if (stats) found.push({ file, folder, stats });
       } else if (depth === 2 ? name === "subagents" : entry.isDirectory() || (depth < 2 && entry.isSymbolicLink())) {
         visit(path ? `${path}/${name}` : name, depth + 1, folder || file);
       }

@@ -93,7 +93,8 @@ function modelOf({ message }: TranscriptRecord): string {
 }
 
 function count(value: unknown): number {
-  return Number.isSafeInteger(value) && (value as number) > 0 ? (value as number) : 0;
+  const tokens = typeof value === "string" ? Number(value) : value;
+  return Number.isSafeInteger(tokens) && (tokens as number) > 0 ? (tokens as number) : 0;
 }
 
 function text(value: unknown): string | undefined {
