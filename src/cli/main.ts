@@ -36,10 +36,11 @@ addExchangeCommands(program);
 addViewerCommands(program);
 addSyncCommands(program);
 
-// A reader such as `head` may leave early; what the command does must still run to its end.
+// A reader such as `head` may leave early, or the terminal close; what the command does must still run to its end.
 process.stdout.on("error", (error) => {
-  if (codeOf(error) !== "EPIPE") throw error;
+  if (codeOf(error) !== "EPIPE" && codeOf(error) !== "EIO") throw error;
 });
+process.stderr.on("error", () => {});
 
 process.on("uncaughtException", async (error) => process.exit(await reportFailure(error, process.argv.slice(2))));
 

@@ -37,8 +37,10 @@ export class Session extends Conversation {
   private readonly rewinder: Rewinder;
   private readonly subagents: Subagent[] = [];
   private readonly sizeOnOpen: number;
-  /** Steps that this object runs, from before their first checkpoint to after their last. */
-  private readonly steps = new Set<Promise<unknown>>();
+  /** Checkpoints and restores under way, which closing waits for. */
+  private readonly saves = new Set<Promise<unknown>>();
+  private restoring: Promise<void> | undefined;
+  private runningSteps = 0;
   private closing: Promise<void> | undefined;
 
   /** @internal */
@@ -92,8 +94,9 @@ export class Session extends Conversation {
   }
 
   /** Runs something that may change files, so that it can be undone. If it throws, that is recorded and thrown on. */
-  step<T>(work: () => T | Promise<T>, options: StepOptions = {}): Promise<T> {
-    const run = async (): Promise<T> => {
+  async step<T>(work: () => T | Promise<T>, options: StepOptions = {}): Promise<T> {
+    this.runningSteps++;
+    try {
       const id = await this.beginStep(options);
       let result: T;
       try {
@@ -105,27 +108,29 @@ export class Session extends Conversation {
       }
       await this.endStep(id);
       return result;
-    };
-    const step = run().finally(() => this.steps.delete(step));
-    this.steps.add(step);
-    return step;
+    } finally {
+      this.runningSteps--;
+    }
   }
 
   /** The first half of `step`, for work that another process or a later call ends. Returns the step's id. */
-  async beginStep(options: StepOptions = {}): Promise<string> {
-    this.requireOpen();
-    if (options.paths !== undefined && !Array.isArray(options.paths))
-      throw new BelayError("INVALID_INPUT", "A step's `paths` is a list");
-    this.parts.history.workspace.requireRoot();
-    await recover(this.parts.history);
-    return this.recorder.begin(options);
+  beginStep(options: StepOptions = {}): Promise<string> {
+    return this.saving(async () => {
+      if (options.paths !== undefined && !Array.isArray(options.paths))
+        throw new BelayError("INVALID_INPUT", "A step's `paths` is a list");
+      await this.restoring;
+      this.parts.history.workspace.requireRoot();
+      await recover(this.parts.history);
+      return this.recorder.begin(options);
+    });
   }
 
   /** Returns what the step changed. Ending a step again does nothing. */
-  async endStep(id: string, { error }: { error?: unknown } = {}): Promise<Diff> {
-    this.requireOpen();
-    const changes = await this.recorder.end(id, error);
-    return toDiff(changes, this.parts.history.workspace.present(await this.parts.history.settings()));
+  endStep(id: string, { error }: { error?: unknown } = {}): Promise<Diff> {
+    const { history } = this.parts;
+    return this.saving(async () =>
+      toDiff(await this.recorder.end(id, error), history.workspace.present(await history.settings())),
+    );
   }
 
   async turns(): Promise<TurnInfo[]> {
@@ -185,8 +190,8 @@ export class Session extends Conversation {
   }
 
   /**
-   * Waits for running steps, adds the summary (the given text, else the first prompt; `false` for none), syncs, and
-   * lets go of the session. It lets go even if saving fails.
+   * Adds the summary (the given text, else the first prompt; `false` for none), syncs, and lets go of the session, even
+   * if saving fails. A step whose work is still running is not waited for, and reads as interrupted.
    */
   close(options: { summary?: string | false } | string = {}): Promise<void> {
     this.closing ??= this.finish(typeof options === "string" ? options : options.summary);
@@ -196,29 +201,42 @@ export class Session extends Conversation {
   private async finish(summary: string | false | undefined): Promise<void> {
     const { held, history, onClose } = this.parts;
     try {
-      await Promise.allSettled(this.steps);
+      while (this.saves.size > 0) await Promise.allSettled(this.saves);
+      this.isClosed = true;
       for (const subagent of this.subagents) await subagent.close();
-      await this.flush();
+      this.writer.sync();
+      history.activity.sync();
       if (summary || (summary === undefined && held.log.size > this.sizeOnOpen)) {
         this.writer.write(summaryRecord(this, summary, this.lastMessage));
         this.writer.sync();
       }
       history.workspace.saveCache();
     } finally {
-      this.isClosed = true;
       onClose(this);
       held.release();
     }
   }
 
   private async whileIdle(work: () => Promise<Plan>): Promise<Plan> {
-    this.requireOpen();
-    if (this.steps.size > 0)
-      throw new BelayError("SESSION_BUSY", `A step of session ${this.id} is still running; wait for it to end`);
-    const plan = work().finally(() => this.steps.delete(plan));
-    this.steps.add(plan);
+    if (this.runningSteps + this.saves.size > 0)
+      throw new BelayError(
+        "SESSION_BUSY",
+        `A step or rewind of session ${this.id} is still running; wait for it to end`,
+      );
     this.lastMessage = undefined;
+    const plan = this.saving(work);
+    this.restoring = plan.then(
+      () => {},
+      () => {},
+    );
     return plan;
+  }
+
+  private async saving<T>(work: () => Promise<T>): Promise<T> {
+    this.requireOpen();
+    const save = work().finally(() => this.saves.delete(save));
+    this.saves.add(save);
+    return save;
   }
 }
 

@@ -76,3 +76,13 @@ test("a session cannot be rewound while its step runs", async () => {
   await session.prompt("busy");
   await session.step(() => expect(session.rewind()).rejects.toMatchObject({ code: "SESSION_BUSY" }));
 });
+
+test("closing does not wait for a step that hangs, which then reads as interrupted", async () => {
+  const { session, home, write } = await started({ a: "0" });
+  await session.prompt("hang");
+  await new Promise((started) => session.step(() => new Promise(() => started(write({ a: "1" })))));
+  await session.close();
+  await expect((await home.resumeSession(session.id)).rewind()).rejects.toMatchObject({
+    plan: { conflicts: [{ path: "a", reason: "interrupted" }] },
+  });
+});

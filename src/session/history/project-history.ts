@@ -1,7 +1,7 @@
 import { basename, join } from "node:path";
 import type { Progress } from "../../files/scan/scanner.js";
 import { Workspace } from "../../files/workspace.js";
-import type { HomeScope } from "../../scope.js";
+import { type HomeScope, requireWritable } from "../../scope.js";
 import type { CheckpointSettings } from "../../settings/types.js";
 import { ActivityLog } from "./activity.js";
 
@@ -57,6 +57,7 @@ export class ProjectHistory {
 
   /** Runs `work` while cleanup cannot. */
   shared<T>(work: (generation: string) => T | Promise<T>): Promise<T> {
+    requireWritable(this.options.home);
     return this.workspace.store.shared((generation) => {
       if (generation !== this.generation) this.activity.forget();
       this.generation = generation;
