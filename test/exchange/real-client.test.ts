@@ -81,7 +81,7 @@ const STORIES = {
 const NEEDS_EXPORT = {
   "2.0.76": ["after a compaction that preserves a message", "after answers that have no id"],
   // The `last-prompt` after a marker names the marker, of which the next turn is no descendant.
-  "2.1.358": ["after a rewind and a new turn", "after a rewind of everything and a new turn", "after a fork"],
+  "2.1.358": ["after a rewind and a new turn", "after a fork"],
 };
 
 describe.skipIf(!WITH_PEERS).each(Object.keys(STORIES))("a session that Belay wrote, %s", (story) => {
@@ -153,6 +153,6 @@ describe.skipIf(!WITH_PEERS).each(CLIENTS)("client %s with the hooks on", (versi
     const { status, requests } = await runClient(box, version, job);
     expect([status, box.exists("ran")]).toEqual([0, true]);
     expect(JSON.stringify(requests)).not.toMatch(/unprotected|Belay/);
-    expect(JSON.stringify(snapshot(join(job.configDir, "projects")))).toContain("touch ran");
+    expect(JSON.stringify(snapshot(job.configDir))).toContain("Belay: this turn is unprotected");
   });
 });

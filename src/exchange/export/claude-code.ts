@@ -74,7 +74,8 @@ function requireNothingOwn(file: string): void {
 function* linear(file: string, sessionId: string, move: Move): Generator<TranscriptRecord> {
   const context = readConversation(file).links;
   const inContext = new Set(context.map(({ id }) => id));
-  const earlier = readConversation(file, { full: true }).links.filter(({ id }) => !inContext.has(id));
+  const all = context[0]?.kind === "boundary" ? readConversation(file, { full: true }).links : [];
+  const earlier = all.filter(({ id }) => !inContext.has(id));
   const links = [...earlier, ...context].filter((link) => isMessageLink(link) || link.kind === "boundary");
   let [index, time] = [0, 0];
   let parentUuid: string | null = null;
