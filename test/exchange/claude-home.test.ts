@@ -10,7 +10,7 @@ const diff = (box, client, ...more) => box.belay(["diff", client.id, "--from", c
 function imported(box, client, ...more) {
   const before = snapshot(client.dir);
   const result = box.belay(["import", client.dir, "--json", ...more]);
-  expect(result.stderr).toBe("");
+  expect(result.stderr.replace(/^belay: Imported \d+ of .*\n/gm, "")).toBe("");
   expect(snapshot(client.dir)).toEqual(before);
   return result.json().sessions;
 }
@@ -183,9 +183,11 @@ test.skipIf(!fs.existsSync(SHARED)).each(["2.0.76", "2.1.358"])("a home that cli
   for (const { id } of sessions) {
     const uuids = async (one) => (await one.readSession(id)).records.map(({ uuid }) => uuid);
     expect(await uuids(home)).toEqual(await uuids(source));
-    expect(await home.listSubagents(id)).toEqual(await source.listSubagents(id));
+    // A warm-up agent that began under a resumed session's passing id comes along too, as usage counts it there.
+    expect(await home.listSubagents(id)).toEqual(expect.arrayContaining(await source.listSubagents(id)));
     expect(await home.state.todos(id)).toEqual(await source.state.todos(id));
   }
+  expect((await home.usage()).totals).toEqual((await source.usage()).totals);
   for (const { id } of await home.listSessions({ limit: 0 })) {
     const [first] = await (await home.review(id)).turns();
     if (/^(Raise the apple|Add a second line)/.test(first?.text))
