@@ -77,8 +77,52 @@ async function usage({ dir, truth, run, belay, clearCache }) {
     assert.equal(JSON.parse(stdout).totals.outputTokens, truth.totals.tokens.output);
     return ms;
   };
+  await checkOwnTranscripts((home) =>
+    run([program, "claude", "daily", "--offline", "--json"], { CLAUDE_CONFIG_DIR: home }),
+  );
   report("first usage report, process", await race(5, { belay: () => clearCache() ?? ours(), ccusage }));
   report("repeated usage report, process", await race(5, { belay: ours, ccusage }));
+}
+
+/** Both programs must give the same figures for a session of Belay's with a subagent and a fork. */
+async function checkOwnTranscripts(ccusage) {
+  const home = await (await import(LIBRARY)).openHome({ dir: scratch(), userHome: scratch() });
+  const project = await home.project(scratch());
+  const reply = (id, n) => {
+    const usage = {
+      input_tokens: n,
+      output_tokens: 2 * n,
+      cache_creation_input_tokens: 3 * n,
+      cache_read_input_tokens: 4 * n,
+    };
+    const message = {
+      id,
+      role: "assistant",
+      model: "claude-sonnet-4-5-20250929",
+      content: [{ type: "text", text: "ok" }],
+      usage,
+    };
+    // ccusage knows a fork's copy of a response only by this id and the message's together.
+    return { type: "assistant", requestId: `req_${id}`, message };
+  };
+  const session = await project.startSession();
+  await session.prompt("Go");
+  await session.append(reply("first", 100));
+  await (await session.startSubagent()).append(reply("helper", 50));
+  await (await project.forkSession(session.id)).append(reply("fork", 30));
+  const { input, output, cacheCreation, cacheRead, cost } = (await home.usage()).totals;
+  await home.close();
+  const theirs = JSON.parse(ccusage(home.dir).stdout).totals;
+  assert.deepEqual(
+    [input, output, cacheCreation, cacheRead, cost.toFixed(6)],
+    [
+      theirs.inputTokens,
+      theirs.outputTokens,
+      theirs.cacheCreationTokens,
+      theirs.cacheReadTokens,
+      theirs.totalCost.toFixed(6),
+    ],
+  );
 }
 
 async function search({ dir, truth, ownHome, run, belay, call, clearCache }) {
@@ -107,9 +151,9 @@ async function search({ dir, truth, ownHome, run, belay, call, clearCache }) {
     ["a rare term", term, isPlanted],
     ["part of a rare term", term.slice(1, -2), isPlanted],
     ["a common term", truth.commonTerm, asRipgrep(truth.commonTerm)],
-    ["a phrase of common words", "the value data file", asRipgrep("the value data file")],
+    ["a rare phrase of the commonest words", "the value data file", asRipgrep("the value data file"), 3],
   ];
-  for (const [job, text, check] of queries) {
+  for (const [job, text, check, rounds = ROUNDS] of queries) {
     const ripgrep = () => run(["rg", "-lF", text, join(dir, "projects")]).ms;
     const running = () => {
       const earlier = 'for (const text of ["zqhelio", "config", "zqmarzipan"]) await home.search(text)';
@@ -122,7 +166,7 @@ async function search({ dir, truth, ownHome, run, belay, call, clearCache }) {
       check(JSON.parse(stdout));
       return ms;
     };
-    report(`search for ${job}, running process`, await race(ROUNDS, { belay: running, ripgrep }));
-    report(`search for ${job}, process`, await race(ROUNDS, { belay: whole, ripgrep }));
+    report(`search for ${job}, running process`, await race(rounds, { belay: running, ripgrep }));
+    report(`search for ${job}, process`, await race(rounds, { belay: whole, ripgrep }));
   }
 }

@@ -1,9 +1,10 @@
 import { execFileSync } from "node:child_process";
+import { randomUUID } from "node:crypto";
 import fs from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { SHARED, sandbox } from "../support/sandbox.js";
-import { fingerprint } from "./support.js";
+import { assistant, chained, fingerprint, foreignHome, jsonl, user } from "./support.js";
 
 const archive = join(SHARED, "cases/claude-code-homes.tar.gz");
 
@@ -49,5 +50,34 @@ test.skipIf(!fs.existsSync(archive)).each(["2.0.76", "2.1.358"])(
     expect(sessionsWith("FRUIT sho")).toEqual(new Set(asked.map(({ sessionId }) => sessionId)));
     expect(run("doctor", "--repair", "--out", join(box.base, "out"))).toMatchObject({ ok: true, problems: [] });
     expect(fingerprint(folder)).toEqual(before);
+  },
+);
+
+/** The folder of an installed @anthropic-ai/claude-code package. It is run without a network, against a mock. */
+const client = process.env.BELAY_TEST_CLAUDE_CODE;
+const resumeCheck = join(SHARED, "tools/resume-check.mjs");
+
+test.skipIf(!client || !fs.existsSync(resumeCheck))(
+  "Claude Code resumes a mended copy whole",
+  { timeout: 120_000 },
+  async () => {
+    const { home, put, from, base, root } = await foreignHome();
+    const id = randomUUID();
+    const texts = ["one", "two", "three", "lost", "four", "five"];
+    // Hours apart, since the client bridges a short gap by itself.
+    const records = texts.map((text, at) =>
+      (at % 2 ? assistant : user)(text, { timestamp: `2026-03-01T1${at}:00:00.000Z` }),
+    );
+    const lines = jsonl(chained(id, records, { cwd: root }));
+    put(`${root.replace(/[^a-z0-9]/gi, "-")}/${id}.jsonl`, `${lines.replace('"lost"}', "\0\0")}{"type":"us`);
+    const { out } = await home.doctor({ repair: true, out: join(base, "out") });
+    const sentFrom = (config) => {
+      const { messages } = JSON.parse(
+        execFileSync(process.execPath, [resumeCheck, client, config, root, id], { env: {} }),
+      );
+      return messages.flatMap(({ content }) => content.map(({ text }) => text.trim()));
+    };
+    expect(sentFrom(from)).not.toContain("one");
+    expect(sentFrom(out)).toEqual(["one", "two", "three", "four", "five", "RESUME-CHECK"]);
   },
 );
