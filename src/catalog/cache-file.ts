@@ -4,7 +4,7 @@ import { quietly, replaceFile } from "../disk/write.js";
 import { VERSION } from "../version.js";
 
 /** Raise this when what a cache holds, or how it is derived, changes within one version. */
-const LAYOUT = 1;
+const LAYOUT = 2;
 /** A multiple of 8, so that the content can be viewed as numbers where it lies. */
 const CHECKSUM_BYTES = 16;
 

@@ -30,12 +30,13 @@ interface Candidate extends SessionLocation {
 }
 
 /** By project folder, for homes that have nowhere to keep a cache. */
-const inMemory = new Map<string, Map<string, Facts>>();
+const inMemory = new Map<string, string>();
 
 /** The facts known of one project's transcripts. They count only while a file's stat is the same. */
 class FolderCache {
   private recorded: { path: string | undefined } | undefined;
-  private loaded: Map<string, Facts> | undefined;
+  /** By id. Each is JSON until it is needed, since a listing looks at few of them. */
+  private loaded: Map<string, Facts | string> | undefined;
   private isChanged = false;
 
   constructor(
@@ -49,15 +50,14 @@ class FolderCache {
   }
 
   facts({ id, file, stats }: Candidate): Facts {
-    this.loaded ??= new Map(
-      this.file ? JSON.parse(readCache(this.file)?.toString() ?? "[]") : inMemory.get(this.folder),
-    );
-    let facts = this.loaded.get(id);
+    this.loaded ??= this.load();
+    const row = this.loaded.get(id);
+    let facts: Facts | undefined = typeof row === "string" ? JSON.parse(row) : row;
     if (!facts || !isUnchanged(facts.stamp, stats)) {
       facts = { ...readFacts(file, stats), details: facts?.details };
-      this.loaded.set(id, facts);
       this.isChanged = true;
     }
+    this.loaded.set(id, facts);
     return facts;
   }
 
@@ -86,9 +86,18 @@ class FolderCache {
   save(): void {
     if (!this.loaded || !this.isChanged) return;
     const { file, loaded } = this;
-    const rows = this.ids.filter((id) => loaded.has(id)).map((id) => [id, loaded.get(id) as Facts] as const);
-    if (file) writeCache(file, Buffer.from(JSON.stringify(rows)));
-    else inMemory.set(this.folder, new Map(rows));
+    const asJson = (row: Facts | string | undefined): string => (typeof row === "string" ? row : JSON.stringify(row));
+    const text = this.ids.flatMap((id) => (loaded.has(id) ? [id, asJson(loaded.get(id))] : [])).join("\0");
+    if (file) writeCache(file, Buffer.from(text));
+    else inMemory.set(this.folder, text);
+  }
+
+  private load(): Map<string, Facts | string> {
+    const { file } = this;
+    const fields = (file ? readCache(file)?.toString() : inMemory.get(this.folder))?.split("\0") ?? [];
+    const rows = new Map<string, Facts | string>();
+    for (let at = 1; at < fields.length; at += 2) rows.set(fields[at - 1] as string, fields[at] as string);
+    return rows;
   }
 }
 

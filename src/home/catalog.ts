@@ -42,7 +42,7 @@ export class Catalog {
     const { values, problems } = await loadSettings({ ...scope, dir: this.ownHome }, undefined);
     const problem = problemWith(problems, "prices");
     if (problem) scope.notify(`${problem.message}. Prices that it would set are not used`);
-    const { reportUsage } = await import("../catalog/usage/report.js");
+    const { reportUsage } = await import("../catalog/usage/usage.js");
     return reportUsage({ scope, prices: values.prices, projectOf }, this.resolved(options));
   }
 

@@ -129,6 +129,8 @@ test("days are local, and a period includes both of its ends", async () => {
       .json()
       .rows.map(({ key, input }) => `${key} ${input}`);
   expect(days()).toEqual(["2026-03-01 1", "2026-03-02 10", "2026-03-03 100", "undated 1000"]);
+  const inUtc = belay(["usage", "--from", from, "--json"], { env: { TZ: "UTC" } }).json();
+  expect(inUtc.rows[0]).toMatchObject({ key: "2026-03-01", input: 11 });
   expect(days("--since", "2026-03-02", "--until", "2026-03-02")).toEqual(["2026-03-02 10"]);
   expect(days("--until", "2026-03-01")).toEqual(["2026-03-01 1"]);
   for (const bad of ["03/04/2026", "2026-02-30", "2026-13-01"])

@@ -4,7 +4,8 @@ import { ifExists } from "../../disk/read.js";
 import { BelayError, explain } from "../../errors.js";
 import { projectPathOf, sessionFile } from "../../transcript/layout.js";
 import { findRecord, scanRecords } from "../../transcript/scan.js";
-import { type FileState, stateIfFilled } from "./growth.js";
+import { checksum } from "../cache-file.js";
+import { type FileState, stampOf, stateIfFilled } from "./growth.js";
 
 const SUFFIX = ".jsonl";
 const AGENT = "agent-";
@@ -62,6 +63,13 @@ export function findTranscripts(home: string, { onFolder, onLink, notify }: Find
   };
   visit("", 0, "");
   return found;
+}
+
+/** Equal digests mean that no transcript came, went or changed. */
+export function digestOf(transcripts: Transcript[]): string {
+  const stamps = new Float64Array(transcripts.length * 4);
+  transcripts.forEach(({ stats }, at) => void stamps.set(stampOf(stats), at * 4));
+  return checksum(transcripts.map(({ file }) => file).join("\0"), new Uint8Array(stamps.buffer)).toString("hex");
 }
 
 /** One file that is gone or cannot be read must not take the rest of a history with it. */

@@ -2,9 +2,8 @@ import { statSync } from "node:fs";
 import { join } from "node:path";
 import type { Watcher } from "../../files/scan/watcher.js";
 import type { HomeScope } from "../../scope.js";
-import { checksum } from "../cache-file.js";
 import { stampOf } from "../reading/growth.js";
-import { findTranscripts, ifReadable, type Transcript } from "../reading/transcripts.js";
+import { digestOf, findTranscripts, ifReadable, type Transcript } from "../reading/transcripts.js";
 
 /** Some writes send no event, such as one through a link made elsewhere, so quiet is believed only this long. */
 const MOST_QUIET_MS = 5000;
@@ -12,7 +11,6 @@ const MOST_QUIET_MS = 5000;
 /** A home's transcripts at one moment. */
 export interface Snapshot {
   transcripts: Transcript[];
-  /** Equal digests mean that no transcript came, went or changed. */
   digest: string;
 }
 
@@ -42,13 +40,8 @@ export class Snapshots {
       onLink: () => (this.isWatchable = false),
       notify,
     });
-    const stamps = new Float64Array(transcripts.length * 4);
-    for (const [at, { file, stats }] of transcripts.entries()) {
-      stamps.set(stampOf(stats), at * 4);
-      if (stats.nlink > 1) this.unwatched.set(file, stampOf(stats).join());
-    }
-    const digest = checksum(transcripts.map(({ file }) => file).join("\0"), new Uint8Array(stamps.buffer));
-    this.last = { transcripts, digest: digest.toString("hex") };
+    for (const { file, stats } of transcripts) if (stats.nlink > 1) this.unwatched.set(file, stampOf(stats).join());
+    this.last = { transcripts, digest: digestOf(transcripts) };
     return this.last;
   }
 

@@ -3,7 +3,7 @@ import type { HomeScope } from "../../scope.js";
 import { readCache, writeCache } from "../cache-file.js";
 import { growthOf, isUnchanged, type Mark } from "../reading/growth.js";
 import type { ReadProgress } from "../reading/threads.js";
-import { findTranscripts, ifReadable, type Origin } from "../reading/transcripts.js";
+import { ifReadable, type Origin, type Transcript } from "../reading/transcripts.js";
 import { Column, ROW_SIZE } from "./columns.js";
 import type { ResponsesTask } from "./responses.js";
 
@@ -41,10 +41,13 @@ export function ledgerFile(cacheDir: string): string {
 }
 
 /** The ledger as the transcripts are now. Only what was appended since the last call is read. */
-export async function currentLedger(scope: HomeScope, onProgress?: (progress: ReadProgress) => void): Promise<Ledger> {
-  const { dir, cacheDir, notify } = scope;
+export async function currentLedger(
+  scope: HomeScope,
+  transcripts: Transcript[],
+  onProgress?: (progress: ReadProgress) => void,
+): Promise<Ledger> {
+  const { cacheDir, notify } = scope;
   const cached = (cacheDir ? load(ledgerFile(cacheDir)) : inMemory.get(scope)) ?? EMPTY;
-  const transcripts = findTranscripts(dir, { notify });
   const isCurrent = ({ file, mark }: Entry, at: number): boolean =>
     transcripts[at]?.file === file && isUnchanged(mark.stamp, transcripts[at].stats);
   if (transcripts.length === cached.entries.length && cached.entries.every(isCurrent)) return cached;

@@ -1,16 +1,14 @@
-import { BelayError } from "../../errors.js";
 import type { HomeScope } from "../../scope.js";
 import type { PriceSettings } from "../../settings/types.js";
-import { type HistoryFilter, type ProjectOf, periodOf, projectNamer } from "../filter.js";
+import { type HistoryFilter, type ProjectOf, projectNamer } from "../filter.js";
 import type { ReadProgress } from "../reading/threads.js";
 import { Column } from "./columns.js";
+import type { Days } from "./days.js";
 import { DistinctResponses } from "./distinct.js";
-import { currentLedger } from "./ledger.js";
+import type { Ledger } from "./ledger.js";
 import { costOf, PRICES_DATE, type Price, priceOf } from "./prices.js";
 
-const GROUPINGS = ["day", "model", "project", "session"] as const;
-/** Every time zone's offset is a multiple of this. */
-const QUARTER_HOUR_MS = 900_000;
+export const GROUPINGS = ["day", "model", "project", "session"] as const;
 
 export type UsageGrouping = (typeof GROUPINGS)[number];
 
@@ -57,11 +55,14 @@ export interface UsageContext {
   projectOf: ProjectOf;
 }
 
-export async function reportUsage(context: UsageContext, options: UsageOptions): Promise<UsageReport> {
-  const { by = "day", project, sessionId } = options;
-  if (!GROUPINGS.includes(by)) throw new BelayError("INVALID_INPUT", `Usage is grouped by ${GROUPINGS.join(", ")}`);
-  const { from, to } = periodOf(options);
-  const ledger = await currentLedger(context.scope, options.onProgress);
+interface Selection extends Pick<UsageOptions, "project" | "sessionId"> {
+  by: UsageGrouping;
+  from: number;
+  to: number;
+}
+
+export function addUp(ledger: Ledger, context: UsageContext, selection: Selection, days: Days): UsageReport {
+  const { by, project, sessionId, from, to } = selection;
   const { entries, models, rows } = ledger;
 
   const nameProject = projectNamer(context.projectOf);
@@ -72,13 +73,12 @@ export async function reportUsage(context: UsageContext, options: UsageOptions):
     return by === "project" ? nameProject(folder, origin.cwd) : origin.sessionId;
   });
   const prices = models.map((model) => priceOf(model, context.prices));
-  const dayOf = dayNamer();
   const groups = new Map<string, UsageSum>();
   const { count, figures, originals, owners } = new DistinctResponses(ledger);
   const add = (row: number, time: number, ownKey: string | undefined): void => {
     if (ownKey === undefined || time < from || time > to) return;
     const model = rows[row + Column.model] as number;
-    const key = by === "day" ? dayOf(time) : by === "model" ? (models[model] as string) : ownKey;
+    const key = by === "day" ? days.of(time) : by === "model" ? (models[model] as string) : ownKey;
     const group = groups.get(key) ?? (groups.set(key, emptySum()).get(key) as UsageSum);
     addResponse(group, rows, row, models[model] as string, prices[model] as Price);
   };
@@ -125,19 +125,4 @@ function addSum(total: UsageSum, part: UsageSum): UsageSum {
 function tidy(sum: UsageSum): void {
   sum.unpriced.sort();
   if (sum.cost !== null || sum.responses === 0) sum.cost = Math.round((sum.cost ?? 0) * 1e8) / 1e8;
-}
-
-function dayNamer(): (time: number) => string {
-  const days = new Map<number, string>();
-  return (time) => {
-    if (time === 0) return "undated";
-    const quarter = Math.floor(time / QUARTER_HOUR_MS);
-    let day = days.get(quarter);
-    if (day === undefined) {
-      const date = new Date(time);
-      day = [date.getFullYear(), date.getMonth() + 1, date.getDate()].map((n) => `${n}`.padStart(2, "0")).join("-");
-      days.set(quarter, day);
-    }
-    return day;
-  };
 }
