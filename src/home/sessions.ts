@@ -11,6 +11,7 @@ import { holdTranscript } from "../session/holder.js";
 import { Review } from "../session/review.js";
 import { recover } from "../session/rewind/recovery.js";
 import { Session } from "../session/session.js";
+import { copySessionFiles } from "../state/session-files.js";
 import { readConversation } from "../transcript/conversation.js";
 import {
   isValidSessionId,
@@ -59,6 +60,7 @@ export class OpenSessions {
         : findRecord(original.file, ({ uuid }) => Boolean(at && uuid?.startsWith(at)), { containing: [at] });
     if (at !== undefined && !point) throw new BelayError("NOT_FOUND", `Session ${original.id} has no message "${at}"`);
     const session = await this.open(copySession(original), {});
+    copySessionFiles(this.scope, original.id, session.id);
     await session.switchBranch(point?.uuid ?? parentAfter(readConversation(session.file).leaf));
     if (title !== undefined) await session.rename(title);
     return session;

@@ -3,11 +3,10 @@ import { inspect } from "node:util";
 import { listFolder, readIfExists } from "../disk/read.js";
 import { remove, replaceFile } from "../disk/write.js";
 import { type HomeScope, requireWritable } from "../scope.js";
-import { loadSettings } from "../settings/load.js";
-import { maskSecrets, secretsIn } from "../settings/secrets.js";
+import { maskSecrets } from "../settings/secrets.js";
 import { printable, truncate } from "../text.js";
 import { VERSION } from "../version.js";
-import { readHomeIndex } from "./home-index.js";
+import { knownSecrets } from "./known-secrets.js";
 
 const MAX_LOGS = 50;
 const MAX_LOG_LENGTH = 32_000;
@@ -54,12 +53,4 @@ function describe(error: unknown, depth = 0): string {
   const causes = [error.cause, ...(error instanceof AggregateError ? error.errors : [])];
   const shown = depth < 5 ? causes.filter((cause) => cause !== undefined) : [];
   return [error.stack ?? String(error), ...shown.map((cause) => `Caused by: ${describe(cause, depth + 1)}`)].join("\n");
-}
-
-async function knownSecrets(home: HomeScope, root: string | undefined): Promise<string[]> {
-  // An untrusted project's values are not used, but they are secrets all the same.
-  const { layers } = await loadSettings(home, root ? { root, trusted: true } : undefined);
-  const index = await readHomeIndex(home).catch(() => undefined);
-  const servers = [index?.mcpServers, ...Object.values(index?.projects ?? {}).map((entry) => entry.mcpServers)];
-  return secretsIn([home.env, servers, layers.map(({ values }) => values)]);
 }

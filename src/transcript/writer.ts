@@ -10,6 +10,9 @@ import { scanRecords } from "./scan.js";
 
 export const LARGEST_RECORD = 128 * 1024 * 1024;
 
+/** As a pointer's leaf: whichever branch was written last. Later turns descend from a marker's parent, not from it. */
+const LAST_IN_FILE = "00000000-0000-0000-0000-000000000000";
+
 /** What every chain record of one transcript carries. */
 export interface Envelope {
   sessionId: string;
@@ -92,7 +95,7 @@ export class TranscriptWriter {
 
   /** Stores a marker, which moves the end of the conversation to the marker's parent. */
   writeMarker(marker: ChainRecord): void {
-    this.write([marker, this.pointerTo(marker.uuid)], marker.parentUuid);
+    this.write([marker, this.pointerTo(LAST_IN_FILE)], marker.parentUuid);
   }
 
   switchBranch(uuid: string | null): void {

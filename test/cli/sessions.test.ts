@@ -179,3 +179,10 @@ test("a moved project keeps its undo, beside sessions begun at the new place", (
   belay(["projects", "rm", cwd, "--yes"], { cwd });
   expect([...fs.readdirSync(join(dir, "projects")), ...fs.readdirSync(join(dir, "file-history"))]).toEqual([]);
 });
+
+test("a key that the shell put into the command is not stored", () => {
+  const { belay, dir } = sandbox();
+  const env = { SHOP_API_KEY: "made-up-key-123456" };
+  expect(belay(["run", "--", "echo", `key=${env.SHOP_API_KEY}`], { env }).stdout).toContain(env.SHOP_API_KEY);
+  expect(JSON.stringify(snapshot(dir))).not.toContain(env.SHOP_API_KEY);
+});

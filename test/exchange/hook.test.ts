@@ -95,6 +95,7 @@ test("a failure never blocks the client: the user is told and the turn is marked
     expect([result.status, result.json()]).toEqual([0, { systemMessage: expect.stringContaining("unprotected") }]);
   }
   expect(await box.turns()).toMatchObject([{ unprotected: expect.stringContaining("maxFiles") }]);
+  expect(box.belay(["rewind", "--dry-run"]).stdout).toMatch(/unprotected.*maxFiles/);
 });
 
 test("importing the client's transcript gives the hooks' turns their conversation, again and again", async () => {

@@ -80,8 +80,7 @@ const STORIES = {
 /** What a client reads wrongly from a plain copy of the transcript, so that those tests are expected to fail. */
 const NEEDS_EXPORT = {
   "2.0.76": ["after a compaction that preserves a message", "after answers that have no id"],
-  // The `last-prompt` after a marker names the marker, of which the next turn is no descendant.
-  "2.1.358": ["after a rewind and a new turn", "after a fork"],
+  "2.1.358": [],
 };
 
 describe.skipIf(!WITH_PEERS).each(Object.keys(STORIES))("a session that Belay wrote, %s", (story) => {

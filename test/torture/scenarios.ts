@@ -1,6 +1,7 @@
 import fs from "node:fs";
 import { join } from "node:path";
 import { expect, vi } from "vitest";
+import { exportSession, importFrom } from "../../src/exchange/index.js";
 import { openHome } from "../../src/index.js";
 import { snapshot } from "../support/files.js";
 import { writeFiles } from "../support/sandbox.js";
@@ -285,4 +286,28 @@ const move = {
   },
 };
 
-export const SCENARIOS = { append, undo, overlap, settings, plugin, gc, move };
+const bundle = {
+  movesProjects: true,
+  async prepare({ base, root, facts }) {
+    const source = await openHome({ dir: join(base, "source"), userHome: base });
+    writeFiles(root, tenFiles("first"));
+    facts.before = snapshot(root);
+    const session = await (await source.project(root)).startSession({ id: "carried" });
+    await session.prompt("carried");
+    await session.step(() => writeFiles(root, tenFiles("second")));
+    await session.close();
+    await exportSession(source, "carried", { format: "bundle", out: join(base, "bundle") });
+    fs.rmSync(source.dir, { recursive: true });
+  },
+  operations: {
+    import: ({ home, base, root }) => importFrom(home, join(base, "bundle"), { project: root }),
+  },
+  async check({ home, base, root, facts }, isDone) {
+    if (!isDone("import")) await importFrom(home, join(base, "bundle"), { project: root });
+    expect(await textsIn(home, "carried")).toEqual(["carried"]);
+    await (await home.resumeSession("carried")).rewind();
+    expect(snapshot(root)).toEqual(facts.before);
+  },
+};
+
+export const SCENARIOS = { import: bundle, append, undo, overlap, settings, plugin, gc, move };

@@ -228,3 +228,13 @@ test("starting a session opens no other transcript", async () => {
   sandbox().sh(`mkfifo '${session.file}'`);
   expect((await (await project.startSession()).prompt("quick")).parentUuid).toBeNull();
 });
+
+test("a fork goes on with its original's shell state and plan", async () => {
+  const { session, project } = await started({ "src/a": "" });
+  await session.prompt("set up");
+  const state = await project.stateOf(session);
+  await state.shell("cd src; export MODE=test");
+  await state.setPlan("the plan");
+  const forked = await project.stateOf(await project.forkSession(session.id));
+  expect([(await forked.shell('echo "$MODE" *')).stdout, await forked.plan()]).toEqual(["test a\n", "the plan"]);
+});

@@ -3,6 +3,8 @@ import { constants } from "node:os";
 import { isatty } from "node:tty";
 import { BelayError, codeOf, explain } from "../../errors.js";
 import type { Project, Session } from "../../index.js";
+import { maskSecrets } from "../../settings/secrets.js";
+import { knownSecrets } from "../../state/known-secrets.js";
 import { plural, shellWord } from "../../text.js";
 import type { Cli } from "../cli.js";
 import { note } from "../output.js";
@@ -16,7 +18,11 @@ export async function run(cli: Cli, command: string[]): Promise<void> {
   const project = await cli.project();
   for (const warning of (await project.config.settings()).warnings) note(warning);
   const session = await openRunSession(project);
-  const prompt = await session.prompt(command.map(shellWord).join(" "), { promptSource: SOURCE });
+  // The shell has already put the values of variables into the arguments.
+  const secrets = await knownSecrets(project.scope.home, project.path);
+  const prompt = await session.prompt(command.map((word) => shellWord(maskSecrets(word, secrets))).join(" "), {
+    promptSource: SOURCE,
+  });
   let stepId: string | undefined;
   let exitCode: number;
   try {
@@ -33,7 +39,11 @@ export async function run(cli: Cli, command: string[]): Promise<void> {
   const outcome = `${plural(changes.length, "path")} changed`;
   await session.append({
     type: "assistant",
-    message: { role: "assistant", content: [{ type: "text", text: `Exit code ${exitCode}; ${outcome}.` }] },
+    message: {
+      id: `msg_${stepId}`,
+      role: "assistant",
+      content: [{ type: "text", text: `Exit code ${exitCode}; ${outcome}.` }],
+    },
   });
   await session.close({ summary: `run: ${prompt.message?.content}` });
 

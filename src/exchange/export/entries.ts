@@ -4,6 +4,7 @@ import { readDetails } from "../../catalog/facts.js";
 import { redact } from "../../catalog/secrets.js";
 import type { Home } from "../../home/home.js";
 import { isObject } from "../../settings/json.js";
+import { knownSecrets } from "../../state/known-secrets.js";
 import { oneLine, plural } from "../../text.js";
 import { readConversation } from "../../transcript/conversation.js";
 import { locateSession, projectPathOf, subagentsOf } from "../../transcript/layout.js";
@@ -18,7 +19,6 @@ import {
   textOf,
 } from "../../transcript/records.js";
 import { findRecord, recordsAt } from "../../transcript/scan.js";
-import { knownSecrets } from "./known-secrets.js";
 
 export type Part =
   | { type: "text" | "thinking"; text: string }
@@ -62,7 +62,7 @@ export async function readEntries(home: Home, id: string, options: EntryOptions 
   const session = locateSession(home.dir, id);
   const project = projectPathOf(session.file) ?? "";
   const reader = new Reader(
-    options.redact === false ? undefined : await knownSecrets(home, project),
+    options.redact === false ? undefined : await knownSecrets(home.scope, project),
     home.scope.notify,
   );
   const { customTitle, aiTitle } = readDetails(session, statSync(session.file), undefined);

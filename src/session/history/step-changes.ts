@@ -1,6 +1,5 @@
-import { BelayError } from "../../errors.js";
 import type { Change, State } from "../../files/entry.js";
-import { ancestorsOf, isPlainPath } from "../../files/paths.js";
+import { ancestorsOf } from "../../files/paths.js";
 import type { Trees } from "../../files/tree.js";
 import type { Outcome } from "./activity.js";
 import type { Step } from "./timeline.js";
@@ -9,12 +8,12 @@ import type { Step } from "./timeline.js";
 export function outcomeChanges({ before, after, changes }: Outcome, trees: Trees): Change[] {
   const fromTrees = before && after ? trees.diff(before, after) : [];
   if (changes.length === 0) return fromTrees;
-  return [...new Map([...fromTrees, ...checked(changes)].map((change) => [change.path, change])).values()];
+  return [...new Map([...fromTrees, ...changes].map((change) => [change.path, change])).values()];
 }
 
 /** Undefined for a step that never ended. */
 export function stepChanges(step: Step, trees: Trees): Change[] | undefined {
-  return step.resolved ? checked(step.resolved) : step.end && outcomeChanges(step.end, trees);
+  return step.resolved ?? (step.end && outcomeChanges(step.end, trees));
 }
 
 export function isWorkspaceStep({ begin, end, resolved }: Step): boolean {
@@ -36,12 +35,4 @@ export function stateLookup(step: Step, side: "before" | "after", trees: Trees):
     if (!above.some((folder) => named.has(folder))) return undefined;
     return above.map((folder) => listed.get(folder)).find((state) => state?.type === "skipped") ?? null;
   };
-}
-
-/** Records can be damaged or imported, so their paths are checked before anything is done at them. */
-export function checked<T extends { path: string }>(changes: T[]): T[] {
-  const odd = changes.find((change) => typeof change?.path !== "string" || !isPlainPath(change.path));
-  if (odd !== undefined)
-    throw new BelayError("DAMAGED", `A step's record names the path ${JSON.stringify(odd?.path)}, which is not valid`);
-  return changes;
 }

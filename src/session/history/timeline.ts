@@ -23,6 +23,7 @@ import {
   type StepEnd,
   type StepResolved,
 } from "./records.js";
+import { isWellFormedRewind, isWellFormedStep } from "./well-formed.js";
 
 const TURN_TEXT = 200;
 
@@ -69,8 +70,6 @@ export class Timeline {
   importedAt = 0;
   expired: { offset: number; because: unknown } | undefined;
   isPinned = false;
-  /** The time of the last message, step, rewind or import, in milliseconds; 0 if none has one. */
-  lastActivity = 0;
   private readonly links: Link[] = [];
   /** By the uuid that they had before. */
   private readonly moved = new Map<string, Turn>();
@@ -108,12 +107,10 @@ export class Timeline {
     const { record, offset } = located;
     const link = toLink(located);
     if (link) this.links.push(link);
-    if (link || record.type === STEP || record.type === IMPORTED)
-      this.lastActivity = Math.max(this.lastActivity, Date.parse(record.timestamp ?? "") || 0);
     if (record.type === "user") this.addPrompt(located);
-    else if (record.type === STEP && typeof record.stepId === "string")
+    else if (record.type === STEP && isWellFormedStep(record))
       this.addStep(record as StepBegin | StepEnd | StepResolved, offset);
-    else if (record.subtype === REWIND && record.rewind) this.addRewind(record, offset);
+    else if (record.subtype === REWIND && isWellFormedRewind(record.rewind)) this.addRewind(record, offset);
     else if (record.type === IMPORTED) this.importedAt = record.isUnfinished ? Number.POSITIVE_INFINITY : offset;
     else if (record.type === SAME_PROMPT) this.moveTurn(record.hookUuid as string, record.clientUuid as string);
     else if (record.type === UNPROTECTED && this.lastTurn && typeof record.reason === "string")
@@ -167,7 +164,6 @@ export class Timeline {
 
   private addStep(record: StepBegin | StepEnd | StepResolved, offset: number): void {
     const { stepId: id } = record;
-    if (record.phase !== "begin" && !Array.isArray(record.changes)) return;
     const rewind = this.rewinds.get(id);
     if (rewind && record.phase === "resolved") {
       rewind.changes = record.changes;
@@ -193,7 +189,7 @@ export class Timeline {
 
   private addRewind(record: TranscriptRecord, offset: number): void {
     const data = record.rewind as RewindData;
-    if (!Array.isArray(data.changes) || this.rewinds.has(data.id)) return;
+    if (this.rewinds.has(data.id)) return;
     this.rewinds.set(data.id, { ...data, offset, leaf: record.parentUuid ?? null, isRedone: false });
     const redone = this.rewinds.get(data.redoes ?? "");
     if (redone) redone.isRedone = true;

@@ -3,7 +3,7 @@ import { captureKnownPaths } from "../../files/known-paths.js";
 import type { Present } from "../../files/present.js";
 import type { ProjectHistory } from "../history/project-history.js";
 import type { StepPaths } from "../history/records.js";
-import { checked, isWorkspaceStep, stateLookup, stepChanges } from "../history/step-changes.js";
+import { isWorkspaceStep, stateLookup, stepChanges } from "../history/step-changes.js";
 import type { Step, Timeline, Turn } from "../history/timeline.js";
 import { Overlaps } from "./overlap.js";
 import type { Reversal } from "./types.js";
@@ -78,7 +78,7 @@ export class Ledger {
     const { tree, paths = [], backups = [] } = step.begin ?? {};
     const treeNow = tree && (await this.checkpointNow());
     const named = paths.filter(Boolean).map((path) => ({ path }));
-    const suspects = treeNow ? workspace.trees.diff(tree, treeNow) : checked([...backups, ...named]);
+    const suspects = treeNow ? workspace.trees.diff(tree, treeNow) : [...backups, ...named];
     const now = captureKnownPaths(this.present, paths, workspace.home, Number.POSITIVE_INFINITY);
     const stateBefore = stateLookup(step, "before", workspace.trees);
     return [...new Set([...suspects.map(({ path }) => path), ...now.keys(), ...laterPaths])].flatMap(

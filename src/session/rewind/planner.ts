@@ -5,7 +5,7 @@ import type { Present } from "../../files/present.js";
 import { MissingContent } from "../../files/store/store.js";
 import type { ProjectHistory } from "../history/project-history.js";
 import type { RewindData, StepPaths } from "../history/records.js";
-import { checked, stateLookup } from "../history/step-changes.js";
+import { stateLookup } from "../history/step-changes.js";
 import type { Step, Timeline, Turn } from "../history/timeline.js";
 import { stayingCommits } from "./commits.js";
 import { type FamilyLookup, findDatabases, reverseDatabase } from "./databases.js";
@@ -72,7 +72,12 @@ export async function planRewind(context: PlanningContext, options: RewindOption
     ),
   };
   const commits = stayingCommits(outstanding.map(({ step }) => step).reverse());
-  return propose(context, targets, { data, chatLeaf, turn, commits });
+  const rewound =
+    scope === "chat"
+      ? []
+      : [...timeline.turns.values()].filter((one) => one.offset >= turn.offset && conversation.has(one));
+  const unprotected = rewound.flatMap((one) => one.unprotected ?? []);
+  return propose(context, targets, { data, chatLeaf, turn, commits, unprotected });
 }
 
 export function planRedo(context: PlanningContext, options: RedoOptions): Proposal {
@@ -81,7 +86,7 @@ export function planRedo(context: PlanningContext, options: RedoOptions): Propos
   if (!rewind) throw new BelayError("NOTHING_TO_DO", "There is no rewind to redo in this session");
   if (rewind.changes.length > 0 && timeline.isExpired(rewind.offset)) throw expiredError(timeline);
   const selection = new Selection(present.root, options);
-  selection.requireMatches(checked(rewind.changes).map(({ path }) => path));
+  selection.requireMatches(rewind.changes.map(({ path }) => path));
   const branch = readGitHead(present.root)?.branch ?? null;
   const reversals = rewind.changes
     .filter((change) => selection.includes(change))
@@ -90,7 +95,13 @@ export function planRedo(context: PlanningContext, options: RedoOptions): Propos
   // Turns taken since the rewind are not dropped for the old ones: then only the files come back.
   const chatLeaf = context.leaf === rewind.leaf ? rewind.leftAt : undefined;
   const data = { redoes: rewind.id, settlesFiles: false, branch, undone: {}, kept: {} };
-  return propose(context, targets, { data, chatLeaf, turn: timeline.turns.get(rewind.to ?? ""), commits: [] });
+  return propose(context, targets, {
+    data,
+    chatLeaf,
+    turn: timeline.turns.get(rewind.to ?? ""),
+    commits: [],
+    unprotected: [],
+  });
 }
 
 /** Marks the changes of a step or rewind at `offset` that are in doubt because of where or when it was made. */
@@ -164,9 +175,14 @@ interface Details {
   chatLeaf: string | null | undefined;
   turn: Turn | undefined;
   commits: Plan["commits"];
+  unprotected: string[];
 }
 
-function propose(context: PlanningContext, targets: Targets, { data, chatLeaf, turn, commits }: Details): Proposal {
+function propose(
+  context: PlanningContext,
+  targets: Targets,
+  { data, chatLeaf, turn, commits, unprotected }: Details,
+): Proposal {
   const changes = targets.changes();
   requireBackups(changes, context);
   const conversation = chatLeaf !== undefined;
@@ -175,6 +191,7 @@ function propose(context: PlanningContext, targets: Targets, { data, chatLeaf, t
     conflicts: targets.conflicts().sort(byPath),
     skipped: [...targets.skipped].map(([path, reason]) => ({ path, reason })).sort(byPath),
     commits,
+    unprotected,
     turn: turn ? { uuid: turn.uuid, text: turn.text } : null,
     conversation,
     finishes: false,

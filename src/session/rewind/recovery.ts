@@ -60,6 +60,7 @@ export async function finish(
     conflicts: targets.conflicts(),
     skipped: [...targets.skipped].map(([path, reason]) => ({ path, reason })),
     commits: [],
+    unprotected: [],
     turn: null,
     conversation: false,
     finishes: true,

@@ -39,6 +39,8 @@ export interface Plan {
   conflicts: Conflict[];
   skipped: Skipped[];
   commits: StayingCommit[];
+  /** Why some changes of the rewound turns may not have been recorded, as when a hook failed. */
+  unprotected: string[];
   /** The turn that a rewind goes back before. */
   turn: { uuid: string; text: string } | null;
   /** Whether the conversation moves too. */

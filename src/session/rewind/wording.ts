@@ -61,6 +61,9 @@ export function previewLines(plan: Plan, action: "Rewind" | "Redo", pen: Pen, mo
       "conflict",
       ({ path, reason }) => `  ${pen("conflict", "red")} ${pen(path)} (${reason}: ${CONFLICT_REASONS[reason]})`,
     ),
+    ...plan.unprotected.map((reason) =>
+      pen(`A turn was unprotected, so some of its changes may stay: ${reason}`, "red"),
+    ),
     ...commits.map(({ commit, branch, command }) =>
       pen(`Commit ${commit.slice(0, 12)} stays on ${branch}. To take it back too: ${command}`),
     ),
