@@ -37,6 +37,7 @@ export { readTextFile, type TextFile } from "./settings/text-file.js";
 export { oneLine, plural, printable, shellWord, truncate } from "./text.js";
 export type { Branch } from "./transcript/branches.js";
 export {
+  asTyped,
   blocksOf,
   type ChainRecord,
   type ContentBlock,

@@ -102,8 +102,6 @@ async function checkOwnTranscripts(ccusage) {
       content: [{ type: "text", text: "ok" }],
       usage,
     };
-    // ccusage knows a fork's copy of a response only by this id and the message's together.
-    return { type: "assistant", requestId: `req_${id}`, message };
   };
   const session = await project.startSession();
   await session.prompt("Go");

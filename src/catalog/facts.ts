@@ -1,7 +1,7 @@
 import { oneLine } from "../text.js";
 import type { SessionLocation } from "../transcript/layout.js";
 import { toLink } from "../transcript/link.js";
-import { contentOf, isMessage, isPrompt, type TranscriptRecord, textOf } from "../transcript/records.js";
+import { asTyped, contentOf, isMessage, isPrompt, type TranscriptRecord, textOf } from "../transcript/records.js";
 import { findRecord, parseLine, scanRecords } from "../transcript/scan.js";
 import { type FileState, growthOf, type Mark, type Stamp, stampOf } from "./reading/growth.js";
 import { linesContaining } from "./reading/pieces.js";
@@ -100,5 +100,5 @@ function describes({ type, sessionId, leafUuid }: TranscriptRecord, { id, file }
 }
 
 function text(value: unknown): string | undefined {
-  return (typeof value === "string" && oneLine(value, LONGEST_TITLE)) || undefined;
+  return (typeof value === "string" && asTyped(oneLine(value, LONGEST_TITLE))) || undefined;
 }

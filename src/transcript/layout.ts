@@ -63,15 +63,18 @@ export function subagentFile(file: string, agentId: string): string {
   return join(dirname(file), `agent-${agentId}${SUFFIX}`);
 }
 
+/** The last, because Claude Code 2.0 starts an agent under a passing id when it resumes a session. */
+export function lastSessionId(agentFile: string): string | undefined {
+  return findRecord(agentFile, ({ sessionId }) => typeof sessionId === "string", { backward: true })?.sessionId;
+}
+
 /** A session's subagent transcripts: beside it (Belay, Claude Code 2.0) or in its side folder (2.1). */
 export function subagentsOf({ id, file }: SessionLocation): { agentId: string; file: string }[] {
   const inFolder = (folder: string): string[] =>
     listFolder(folder)
       .filter((name) => name.startsWith("agent-") && name.endsWith(SUFFIX))
       .map((name) => join(folder, name));
-  const beside = inFolder(dirname(file)).filter(
-    (agent) => findRecord(agent, (record) => "sessionId" in record)?.sessionId === id,
-  );
+  const beside = inFolder(dirname(file)).filter((agent) => lastSessionId(agent) === id);
   return [...beside, ...inFolder(join(sideFolder(file), "subagents"))].map((agent) => ({
     agentId: basename(agent, SUFFIX).slice("agent-".length),
     file: agent,

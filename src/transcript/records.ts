@@ -97,3 +97,8 @@ export function isPrompt(record: TranscriptRecord): boolean {
   const content = contentOf(record);
   return !blocksOf(content).some((block) => block.type === "tool_result") && !CLIENT_TEXT.test(textOf(content));
 }
+
+/** A prompt as the user typed it: a shell command is stored in a tag, whose end a title may have lost. */
+export function asTyped(prompt: string): string {
+  return prompt.replace(/^<bash-input>(.*?)(<\/bash-input>)?$/s, "!$1");
+}

@@ -64,6 +64,8 @@ export class TranscriptWriter {
     } as ChainRecord;
     if (agentId) linked.agentId = agentId;
     if (linked.parentUuid === undefined) linked.parentUuid = parentUuid;
+    // ccusage counts a response once, across forks too, only if it has both ids.
+    if (record.type === "assistant" && record.message?.usage) linked.requestId ??= record.message.id;
     linked.uuid ??= randomUUID();
     linked.timestamp ??= this.nextTimestamp();
     return linked;

@@ -1,7 +1,15 @@
 import { Container } from "@mariozechner/pi-tui";
 import type { AgentEvent, ToolCall, ToolOutput } from "../agent/index.js";
-import { blocksOf, type ContentBlock, contentOf, isPrompt, plural, type TranscriptRecord, textOf } from "../index.js";
-import { asTyped } from "../session/rewind/wording.js";
+import {
+  asTyped,
+  blocksOf,
+  type ContentBlock,
+  contentOf,
+  isPrompt,
+  plural,
+  type TranscriptRecord,
+  textOf,
+} from "../index.js";
 import { Block, hanging, markdown, wrapped } from "./blocks.js";
 import { type Paint, paint, safe } from "./theme.js";
 import { type Caller, resultLines, ToolView } from "./tool-view.js";

@@ -1,5 +1,4 @@
 import { BelayError } from "../index.js";
-import { asTyped } from "../session/rewind/wording.js";
 import { markdown } from "./blocks.js";
 import { showCost } from "./cost.js";
 import { picker } from "./dialog.js";
@@ -89,7 +88,7 @@ async function pickSession({ project, agent, screen }: Place): Promise<string | 
   const sessions = await project.listSessions({ limit: 0, filter: ({ id }) => id !== agent.session?.id });
   if (sessions.length === 0) throw new BelayError("NOTHING_TO_DO", "This project has no other session");
   const choices = sessions.map(({ id, title, updatedAt }) => ({
-    label: asTyped(title),
+    label: title,
     detail: `${ago(updatedAt)}  ${id.slice(0, 8)}`,
     value: id,
   }));

@@ -1,5 +1,14 @@
-import { BelayError, contentOf, type Plan, plural, type RewindOptions, type Session, textOf } from "../index.js";
-import { asTyped, previewLines } from "../session/rewind/wording.js";
+import {
+  asTyped,
+  BelayError,
+  contentOf,
+  type Plan,
+  plural,
+  type RewindOptions,
+  type Session,
+  textOf,
+} from "../index.js";
+import { previewLines } from "../session/rewind/wording.js";
 import { type Choice, menu, picker } from "./dialog.js";
 import { diffLines } from "./diff-view.js";
 import { ago, currentSession, type Place, showConversation } from "./place.js";

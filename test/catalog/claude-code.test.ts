@@ -3,6 +3,7 @@ import { randomUUID } from "node:crypto";
 import fs from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { CLIENTS, packages, WITH_PEERS } from "../support/peers.js";
 import { SHARED, sandbox } from "../support/sandbox.js";
 import { assistant, chained, fingerprint, foreignHome, jsonl, user } from "./support.js";
 
@@ -53,13 +54,11 @@ test.skipIf(!fs.existsSync(archive)).each(["2.0.76", "2.1.358"])(
   },
 );
 
-/** The folder of an installed @anthropic-ai/claude-code package. It is run without a network, against a mock. */
-const client = process.env.BELAY_TEST_CLAUDE_CODE;
 const resumeCheck = join(SHARED, "tools/resume-check.mjs");
 
-test.skipIf(!client || !fs.existsSync(resumeCheck))(
+test.skipIf(!WITH_PEERS || !fs.existsSync(resumeCheck))(
   "Claude Code resumes a mended copy whole",
-  { timeout: 120_000 },
+  { timeout: 600_000 },
   async () => {
     const { home, put, from, base, root } = await foreignHome();
     const id = randomUUID();
@@ -71,6 +70,7 @@ test.skipIf(!client || !fs.existsSync(resumeCheck))(
     const lines = jsonl(chained(id, records, { cwd: root }));
     put(`${root.replace(/[^a-z0-9]/gi, "-")}/${id}.jsonl`, `${lines.replace('"lost"}', "\0\0")}{"type":"us`);
     const { out } = await home.doctor({ repair: true, out: join(base, "out") });
+    const client = join(await packages(`claude-code@${CLIENTS.at(-1)}`), "claude-code");
     const sentFrom = (config) => {
       const { messages } = JSON.parse(
         execFileSync(process.execPath, [resumeCheck, client, config, root, id], { env: {} }),

@@ -3,9 +3,9 @@ import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { createSessionStore } from "../../src/exchange/agent-sdk.js";
 import { encodeProjectPath } from "../../src/transcript/layout.js";
+import { WITH_PEERS, withSdk } from "../support/peers.js";
 import { sandbox } from "../support/sandbox.js";
 import { textsOf } from "../support/sessions.js";
-import { WITH_PEERS, withSdk } from "./peers.js";
 import { clientSession } from "./support.js";
 
 const key = { projectKey: "proj", sessionId: "one" };

@@ -4,9 +4,9 @@ import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { exportSession } from "../../src/exchange/index.js";
 import { snapshot } from "../support/files.js";
+import { CLIENTS, runClient, WITH_PEERS, withSdk } from "../support/peers.js";
 import { sandbox } from "../support/sandbox.js";
 import { started } from "../support/sessions.js";
-import { CLIENTS, runClient, WITH_PEERS, withSdk } from "./peers.js";
 
 /** The words that these tests put into a conversation, in order. */
 const marksIn = (messages) => JSON.stringify(messages.map((one) => one.message ?? one)).match(/MARK-\w+/g) ?? [];

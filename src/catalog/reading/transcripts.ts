@@ -2,8 +2,8 @@ import fs from "node:fs";
 import { basename, join } from "node:path";
 import { ifExists } from "../../disk/read.js";
 import { BelayError, explain } from "../../errors.js";
-import { projectPathOf, sessionFile } from "../../transcript/layout.js";
-import { findRecord, scanRecords } from "../../transcript/scan.js";
+import { lastSessionId, projectPathOf, sessionFile } from "../../transcript/layout.js";
+import { scanRecords } from "../../transcript/scan.js";
 import { checksum } from "../cache-file.js";
 import { type FileState, stampOf, stateIfFilled } from "./growth.js";
 
@@ -103,11 +103,6 @@ export function readOrigin({ file, folder }: Pick<Transcript, "file" | "folder">
   const cwd = (agentId || !opening.cwd ? sessionCwd() : undefined) ?? opening.cwd ?? "";
   const isBorrowed = (opening.sessionId ?? sessionId) !== sessionId;
   return { sessionId, agentId, cwd, startedAt: opening.startedAt ?? 0, isBorrowed };
-}
-
-/** On a resume, Claude Code 2.0 starts its warm-up agents under a passing id, and ends them under the session's. */
-function lastSessionId(file: string): string | undefined {
-  return findRecord(file, ({ sessionId }) => typeof sessionId === "string", { backward: true })?.sessionId;
 }
 
 /** In milliseconds; 0 for a record that has no usable time. */

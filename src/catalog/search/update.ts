@@ -41,7 +41,7 @@ export async function updateIndex(database: Database, snapshot: Snapshot, option
   const writer = new Writer(database);
   const job = {
     work: readBlocks,
-    helper: new URL("./search-worker.js", import.meta.url),
+    helper: new URL("./search-worker.cjs", import.meta.url),
     onProgress: options.onProgress,
   };
   let uncommitted = 0;

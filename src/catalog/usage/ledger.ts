@@ -73,7 +73,7 @@ export async function currentLedger(
     import("../reading/threads.js"),
     import("./responses.js"),
   ]);
-  const helper = new URL("./usage-worker.js", import.meta.url);
+  const helper = new URL("./usage-worker.cjs", import.meta.url);
   for await (const [{ file }, read] of inParallel(tasks, { work: readResponses, helper, onProgress })) {
     const draft = drafts.get(file);
     if (!read) drafts.delete(file);

@@ -1,5 +1,6 @@
 import { existsSync } from "node:fs";
 import { oneLine, plural } from "../../text.js";
+import { asTyped } from "../../transcript/records.js";
 import type { Cli } from "../cli.js";
 import { formatTime, table } from "../output.js";
 import { sessionId, shortId } from "./find.js";
@@ -29,7 +30,7 @@ export async function turns(cli: Cli, id: string | undefined): Promise<void> {
     table(
       found.map(({ uuid, timestamp, text, isActive, steps, openSteps }) => {
         const state = !isActive ? "rewound" : openSteps.length > 0 ? "unfinished" : plural(steps, "step");
-        return [shortId(uuid), formatTime(timestamp ?? ""), state, oneLine(text, TEXT_WIDTH)];
+        return [shortId(uuid), formatTime(timestamp ?? ""), state, oneLine(asTyped(text), TEXT_WIDTH)];
       }),
     ),
   );

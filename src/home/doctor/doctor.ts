@@ -74,7 +74,7 @@ async function examineAll(
   { onProgress }: DoctorOptions,
 ): Promise<Examined[]> {
   const tasks = transcripts.map(({ file, folder, stats }) => ({ file, folder, start: 0, end: stats.size, ...shared }));
-  const job = { work: examine, helper: new URL("./doctor-worker.js", import.meta.url), onProgress };
+  const job = { work: examine, helper: new URL("./doctor-worker.cjs", import.meta.url), onProgress };
   const examined: Examined[] = [];
   for await (const [{ folder }, found] of inParallel(tasks, job)) {
     // The last line of a session in use may be one that is being written.

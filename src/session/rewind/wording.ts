@@ -1,5 +1,6 @@
 import type { SkipReason } from "../../files/entry.js";
 import { plural } from "../../text.js";
+import { asTyped } from "../../transcript/records.js";
 import type { ConflictReason, FileChange, Plan, Skipped } from "./types.js";
 
 export type Tone = "bold" | "dim" | "red" | "green" | "yellow";
@@ -68,11 +69,6 @@ export function previewLines(plan: Plan, action: "Rewind" | "Redo", pen: Pen, mo
       pen(`Commit ${commit.slice(0, 12)} stays on ${branch}. To take it back too: ${command}`),
     ),
   ];
-}
-
-/** A prompt as the user typed it: a shell command is stored in a tag, whose end a title may have lost. */
-export function asTyped(prompt: string): string {
-  return prompt.replace(/^<bash-input>(.*?)(<\/bash-input>)?$/s, "!$1");
 }
 
 function atMost<T>(most: number, items: T[], noun: string, line: (item: T) => string): string[] {

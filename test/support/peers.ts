@@ -10,7 +10,7 @@ export const CLIENTS = ["2.0.76", "2.1.358"];
 const RUNNER = fileURLToPath(new URL("run-client.mjs", import.meta.url));
 const PATH = `${dirname(process.execPath)}:/usr/sbin:/usr/bin:/sbin:/bin`;
 
-async function packages(name) {
+export async function packages(name) {
   const { peer } = await import("../../bench/harness.mjs");
   return join(peer(`@anthropic-ai/${name}`), "node_modules", "@anthropic-ai");
 }
