@@ -102,6 +102,7 @@ async function checkOwnTranscripts(ccusage) {
       content: [{ type: "text", text: "ok" }],
       usage,
     };
+    return { type: "assistant", message };
   };
   const session = await project.startSession();
   await session.prompt("Go");
