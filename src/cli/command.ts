@@ -47,6 +47,8 @@ export function lazily<Name extends string>(
 
 /** The commands that add file history. */
 const RECORDING = new Set(["run", "hook", "agent"]);
+/** The commands that `sync.auto` pushes after. */
+const PUSHED = new Set([...RECORDING, "rewind", "redo"]);
 
 /** Counts the command by its name alone, such as "config.set". The work is done, so nothing here may fail it. */
 async function afterwards(cli: Cli): Promise<void> {
@@ -54,7 +56,9 @@ async function afterwards(cli: Cli): Promise<void> {
   for (let command = cli.command; command.parent; command = command.parent) names.unshift(command.name());
   const feature = names.join(".") || "agent";
   try {
-    await (await cli.project()).config.countFeature(feature);
+    const project = await cli.project();
+    if (PUSHED.has(feature)) await (await import("./sync/auto-push.js")).startAutoPush(project);
+    await project.config.countFeature(feature);
     if (RECORDING.has(feature)) await startDailyGc(await cli.home());
   } catch {}
 }

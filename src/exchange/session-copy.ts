@@ -12,7 +12,7 @@ import { locateSession, projectPathOf, type SessionLocation, sideFolder, subagen
 import { linesForward } from "../transcript/lines.js";
 import { idOf } from "../transcript/link.js";
 import { type Damage, isMessage, type TranscriptRecord } from "../transcript/records.js";
-import { findRecord, parseLine } from "../transcript/scan.js";
+import { findRecord, type Located, parseLine } from "../transcript/scan.js";
 import { withLine } from "./lines.js";
 
 /** A session on its way from one home to another. Everything large is read only when it is asked for. */
@@ -65,7 +65,6 @@ interface Parts {
 
 export function assembleCopy(home: Home, session: SessionLocation, { history, subagents, size }: Parts): SessionCopy {
   const { notify } = home.scope;
-  const agentIds = subagents.map(({ agentId }) => agentId);
   return {
     id: session.id,
     root: projectPathOf(session.file) ?? "",
@@ -80,8 +79,25 @@ export function assembleCopy(home: Home, session: SessionLocation, { history, su
       agentId,
       records: { [Symbol.iterator]: () => intactRecords(file, notify) },
     })),
-    files: [...filesBeside(session), ...todoFiles(home, session.id, agentIds), ...planFiles(home, session)],
+    files: sideFilesOf(home, session, subagents),
   };
+}
+
+export function sideFilesOf(home: Home, session: SessionLocation, subagents: SubagentFile[]): SideFile[] {
+  const agentIds = subagents.map(({ agentId }) => agentId);
+  return [...filesBeside(session), ...todoFiles(home, session.id, agentIds), ...planFiles(home, session)];
+}
+
+/** A message without a uuid is named by its offset, which is another one in a copy. */
+export function withUuid(located: Located): TranscriptRecord {
+  const { record } = located;
+  return isMessage(record) && typeof record.uuid !== "string" ? { ...record, uuid: idOf(located) } : record;
+}
+
+export function reportDamage(damage: Damage[], notify: (message: string) => void): void {
+  const [first] = damage;
+  if (first)
+    notify(`Left out ${plural(damage.length, "damaged place")} of ${first.file}, the first at byte ${first.offset}`);
 }
 
 function* intactRecords(file: string, notify: (message: string) => void, size?: number): Generator<TranscriptRecord> {
@@ -91,16 +107,14 @@ function* intactRecords(file: string, notify: (message: string) => void, size?: 
     for (const line of linesForward(fd, 0, size ?? fstatSync(fd).size)) {
       for (const located of parseLine(line, file, damage)) {
         const { record, length } = located;
-        // A message without a uuid is named by its offset, which is another one in the copy.
-        if (isMessage(record) && typeof record.uuid !== "string") yield { ...record, uuid: idOf(located) };
-        else yield length === line.bytes.length ? withLine(record, Buffer.from(line.bytes)) : record;
+        if (length === line.bytes.length) withLine(record, Buffer.from(line.bytes));
+        yield withUuid(located);
       }
     }
   } finally {
     closeSync(fd);
   }
-  if (damage[0])
-    notify(`Left out ${plural(damage.length, "damaged place")} of ${file}, the first at byte ${damage[0].offset}`);
+  reportDamage(damage, notify);
 }
 
 function sideFile(kind: SideFile["kind"], name: string, path: string): SideFile[] {
@@ -130,7 +144,7 @@ function todoFiles(home: Home, id: string, agentIds: string[]): SideFile[] {
 function planFiles(home: Home, { id, file }: SessionLocation): SideFile[] {
   const plan = (name: string): SideFile[] => sideFile("plan", "", join(home.dir, "plans", `${basename(name)}.md`));
   const own = plan(id);
-  if (own.length > 0 || !lstat(join(home.dir, "plans"))) return own;
+  if (own.length > 0 || !home.scope.readOnly || !lstat(join(home.dir, "plans"))) return own;
   const slug = findRecord(file, (record) => typeof record.slug === "string", {
     backward: true,
     containing: ['"slug"'],

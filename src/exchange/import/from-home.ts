@@ -63,9 +63,10 @@ function chosenSessions(source: Home, prefixes: string[] = []): SessionLocation[
 }
 
 /** By the session's file. In one pass, since version 2.0 leaves thousands that only their first record assigns. */
-function subagentsBySession({ dir, scope }: Home): Map<string, SubagentFile[]> {
+export function subagentsBySession({ dir, scope }: Home, onlyIn?: string): Map<string, SubagentFile[]> {
   const found = new Map<string, SubagentFile[]>();
   for (const { file, folder } of findTranscripts(dir, { notify: scope.notify })) {
+    if (onlyIn !== undefined && folder !== onlyIn) continue;
     const origin = basename(file).startsWith("agent-")
       ? ifReadable(() => readOrigin({ file, folder }), scope.notify)
       : undefined;

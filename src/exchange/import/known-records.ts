@@ -38,6 +38,6 @@ export class KnownRecords {
 }
 
 /** `cwd` is left out because an import rewrites it. */
-function keyOf(record: TranscriptRecord): string {
+export function keyOf(record: TranscriptRecord): string {
   return typeof record.uuid === "string" ? record.uuid : sha256(toJson({ ...record, cwd: undefined }));
 }

@@ -53,9 +53,11 @@ export class Merge {
   private *newRecords(records: Iterable<TranscriptRecord>): Generator<TranscriptRecord> {
     const hooked = new HookedTurns(this.timeline);
     const resolved = new Map<string, StepResolved>();
+    const ended = new Set<unknown>();
     for (const unchecked of records) {
       const record = checkRecord(unchecked);
       hooked.see(record);
+      if (record.type === STEP && record.phase === "end") ended.add(record.stepId);
       // Content that has expired there may still be here.
       if (record.type === IMPORTED || (record.type === EXPIRED && !this.isNew)) continue;
       if (record.type === STEP && record.phase === "resolved")
@@ -71,7 +73,11 @@ export class Merge {
     const trees = new Trees(this.store);
     for (const record of resolved.values()) {
       const isRedundant = record.stepId.startsWith(BACKUP_STEP) && recorded.has(record.turn);
-      if (Array.isArray(record.changes) && !isRedundant && this.improves(record, trees)) yield record;
+      // It came here before while it was still running, with a guess for its changes.
+      const step = this.timeline.steps.get(record.stepId);
+      const hasEndedSince = ended.has(record.stepId) && step?.resolved !== undefined && !step.end;
+      if (Array.isArray(record.changes) && !isRedundant && (hasEndedSince || this.improves(record, trees)))
+        yield record;
     }
   }
 
