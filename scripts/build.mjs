@@ -4,6 +4,7 @@ import { chmodSync, readdirSync, readFileSync, rmSync, writeFileSync } from "nod
 import { basename } from "node:path";
 import { fileURLToPath } from "node:url";
 import { build } from "rolldown";
+import { buildPage } from "./build-page.mjs";
 import { licenceNotices } from "./licence-notices.mjs";
 
 process.chdir(fileURLToPath(new URL("..", import.meta.url)));
@@ -42,5 +43,6 @@ for (const [name] of [...published, ...workers]) {
   );
 }
 chmodSync(manifest.bin.belay, 0o755);
-writeFileSync("dist/THIRD-PARTY-NOTICES.txt", licenceNotices(output.flatMap((chunk) => chunk.moduleIds ?? [])));
+const bundled = [...output, ...(await buildPage())].flatMap((chunk) => chunk.moduleIds ?? []);
+writeFileSync("dist/THIRD-PARTY-NOTICES.txt", licenceNotices(bundled));
 execFileSync(process.execPath, ["node_modules/typescript/bin/tsc", "--noCheck"], { stdio: "inherit" });
