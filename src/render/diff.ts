@@ -39,7 +39,7 @@ export function sideBySide(lines: string[], path: string): Markup {
   const endChange = (): void => {
     if (removed.length + added.length === 0) return;
     const [left, right] = [removed.map((side) => cell("removed", side)), added.map((side) => cell("added", side))];
-    rows.push(html`<div class="pair change"><div>${left}</div><div>${right}</div></div>`);
+    rows.push(html`<div class="pair change">${left}${right}</div>`);
     [removed, added] = [[], []];
   };
   let last: Side | undefined;

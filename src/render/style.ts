@@ -50,6 +50,7 @@ pre { margin: 0; padding: 9px 12px; white-space: pre-wrap; overflow-wrap: anywhe
 .fold > summary { display: flex; gap: 8px; align-items: center; padding: 4px 10px; border-radius: 7px; font-size: 13px; cursor: pointer; white-space: nowrap; }
 .fold > summary::-webkit-details-marker { display: none; }
 .fold > summary::before { content: ""; flex: none; width: 6px; height: 6px; margin-right: 2px; border: solid var(--soft); border-width: 0 1.5px 1.5px 0; rotate: -45deg; }
+.fold[open] > summary { border-radius: 7px 7px 0 0; }
 .fold[open] > summary::before { rotate: 45deg; }
 .fold > summary:hover { background: var(--hover); }
 .fold > summary > b { font-weight: 600; max-width: 60%; overflow: hidden; text-overflow: ellipsis; }
@@ -85,20 +86,20 @@ pre { margin: 0; padding: 9px 12px; white-space: pre-wrap; overflow-wrap: anywhe
 .diff { container-type: inline-size; tab-size: 4; }
 .pair { display: grid; grid-template-columns: 1fr 1fr; }
 .pair > * { min-width: 0; }
-.pair > :first-child { border-right: 1px solid var(--line); }
-.pair.change { background: var(--panel); }
+.pair > :is(.same:first-child, .removed) { border-right: 1px solid var(--line); }
+.pair.change { grid-auto-flow: dense; background: var(--panel); }
 .diff [data-line] { display: flex; font: 12.5px/1.55 var(--mono); }
 .diff [data-line]::before { content: attr(data-line) "  "; flex: none; min-width: 7ch; padding-right: 1ch; text-align: right; white-space: pre; color: var(--soft); }
 .diff [data-line=""]::before { min-width: 4ch; }
 .diff code { min-width: 0; white-space: pre-wrap; overflow-wrap: anywhere; }
-.diff .removed { background: var(--bad-wash); }
-.diff .added { background: var(--good-wash); }
+.diff .removed { grid-column: 1; background: var(--bad-wash); }
+.diff .added { grid-column: 2; background: var(--good-wash); }
 .diff .removed::before { content: attr(data-line) " −"; color: var(--bad); }
 .diff .added::before { content: attr(data-line) " +"; color: var(--good); }
 .hunk { padding: 2px 12px; font: 11.5px/1.6 var(--mono); color: var(--soft); background: var(--accent-wash); }
 @container (width < 600px) {
   .pair { display: block; }
-  .pair > :first-child { border: 0; }
+  .diff .pair > .removed { border: 0; }
   .pair > .same:first-child { display: none; }
 }
 

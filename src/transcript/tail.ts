@@ -1,4 +1,4 @@
-import { fstatSync } from "node:fs";
+import { fstatSync, statSync } from "node:fs";
 import { setImmediate as nextTurn } from "node:timers/promises";
 import { withFile } from "../disk/read.js";
 import { attempt } from "../errors.js";
@@ -29,6 +29,7 @@ export class TranscriptTail {
   size = 0;
   /** Where the last line begins if it has no newline yet, since that is read again once the file has grown. */
   private settled = 0;
+  private corrections = 0;
   private inode: number | undefined;
   private newestFirst: Link[] = [];
   private damage: Damage[] = [];
@@ -38,6 +39,20 @@ export class TranscriptTail {
     readonly file: string,
     private readonly isSubagent = false,
   ) {}
+
+  /** Changes when the file does, and when reading further back has shown that another branch is the active one. */
+  stamp(): string {
+    const { ino, size } = statSync(this.file);
+    return `${ino} ${size} ${this.corrections}`;
+  }
+
+  /** Claude Code can name the active branch anywhere in the file. This reads back until that branch holds `id`. */
+  async confirmActive(id: string): Promise<void> {
+    const holdsIt = ({ links }: KnownBranch): boolean => links.findLast((link) => link.id === id) !== undefined;
+    const assumed = await this.refresh().branch(undefined, () => true);
+    if (!holdsIt(assumed) && (await this.branch(undefined, holdsIt)).links.at(-1)?.id !== assumed.links.at(-1)?.id)
+      this.corrections++;
+  }
 
   /** Takes in what was appended. A file that was replaced, as by a repair, is read afresh. */
   refresh(): this {
@@ -88,9 +103,8 @@ export class TranscriptTail {
       const stop = Math.max(offset, this.start - SLICE);
       this.known = undefined;
       this.withFile((fd) => {
-        const end = this.start;
-        for (const line of linesBackward(fd, end)) {
-          this.newestFirst.push(...this.linksOn({ ...line, isEnded: line.isEnded || end < this.size }).reverse());
+        for (const line of linesBackward(fd, this.start)) {
+          this.newestFirst.push(...this.linksOn(line).reverse());
           this.start = line.offset;
           if (line.offset <= stop) return;
         }

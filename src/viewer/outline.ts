@@ -1,3 +1,4 @@
+import { setImmediate as nextTurn } from "node:timers/promises";
 import { BelayError, codeOf, explain } from "../errors.js";
 import { contentOf, type Home, isPrompt, oneLine, textOf } from "../index.js";
 import { todoList } from "../render/calls.js";
@@ -17,6 +18,8 @@ export async function outlineOf(home: Home, session: ViewedSession, agent: strin
   const { id, file } = session;
   const problems: string[] = [];
   async function orElse<T>(fallback: T, read: () => Promise<T>): Promise<T> {
+    // Each part is a pass over the file, and a page of rows may be waiting.
+    await nextTurn();
     try {
       return await read();
     } catch (thrown) {
@@ -26,11 +29,13 @@ export async function outlineOf(home: Home, session: ViewedSession, agent: strin
       return fallback;
     }
   }
+  const branches = await orElse([], () => home.listBranches(id));
+  if (branches[0]?.isActive) await session.tail(undefined).confirmActive(branches[0].leaf);
   const todos = await orElse([], () => home.state.todos(id, agent));
   return {
     info: infoOf(home, [session])[0],
     turns: await orElse([], async () => (await session.review()).turns()),
-    branches: await home.listBranches(id),
+    branches,
     subagents: subagentsOf(session).map(({ agentId, file: transcript }) => {
       const prompt = findRecord(transcript, isPrompt);
       return { id: agentId, task: prompt ? oneLine(textOf(contentOf(prompt)), LONGEST_TASK) : "" };

@@ -20,6 +20,10 @@ export interface Row {
   id: string;
   kind: string;
   html: string;
+  /** How many records it shows. */
+  records: number;
+  /** Whether its texts are uncut on request. */
+  isWhole?: boolean;
 }
 
 export interface PageQuery {
@@ -47,6 +51,8 @@ export interface TimelinePage {
   isMissing?: boolean;
   /** Of the transcript, in bytes, when it was read. */
   size: number;
+  /** While the server gives the same stamp, reading again would give the same rows. */
+  stamp: string;
 }
 
 /** All that takes a pass over the whole transcript, and so is asked for after the first screen. */

@@ -28,31 +28,39 @@ const DAMAGE: Record<Damage["reason"], (damage: Damage) => string> = {
 
 /** The rows in `[from, to)`, each after the marks of the damage that precedes it. */
 export function renderRows(source: Source, from: number, to: number): Row[] {
-  const { rows, damage } = source;
+  const { rows, damage, query } = source;
   const endOf = (index: number): number => rows[index]?.at(-1)?.offset ?? -1;
   const damageIn = (after: number, upTo: number): Markup =>
     damageMarks(damage.filter(({ offset }) => offset > after && offset <= upTo));
-  if (rows.length === 0 && damage.length > 0) return [{ id: "damage", kind: "mark", html: damageMarks(damage).source }];
+  if (rows.length === 0 && damage.length > 0)
+    return [{ id: "damage", kind: "mark", records: 0, html: damageMarks(damage).source }];
   return rows.slice(from, to).map((links, position) => {
     const index = from + position;
-    const { kind, body } = renderRow(source, links);
+    const isWhole = query.whole && links.some(({ id }) => id === query.at);
+    const { kind, body } = renderRow(source, links, isWhole ? undefined : LONGEST_TEXT);
     const trailing = index === rows.length - 1 && damageIn(endOf(index), Number.POSITIVE_INFINITY);
     return {
       id: (links[0] as Link).id,
       kind,
+      records: links.length,
+      isWhole: isWhole && links.some(({ length }) => length > LONGEST_TEXT),
       html: html`${damageIn(endOf(index - 1), endOf(index))}${body}${trailing}`.source,
     };
   });
 }
 
-function renderRow({ session, file, query }: Source, links: Link[]): { kind: string; body: Markup } {
+function renderRow(
+  { session, file, query }: Source,
+  links: Link[],
+  longestText: number | undefined,
+): { kind: string; body: Markup } {
   const records = [...recordsAt(file, links)];
   if (links[0]?.kind === "boundary") return { kind: "mark", body: COMPACTION_MARK };
   if (links[0]?.kind === "marker")
     return { kind: "mark", body: mark("rewind", plain(records[0]?.content) || "Switched branch") };
   const messages = records.map((record, index) => readable(record, links[index]?.id));
   const body = renderMessages(messages, {
-    longestText: query.whole && links.some(({ id }) => id === query.at) ? undefined : LONGEST_TEXT,
+    longestText,
     linkTo: (at) => sessionLink(session.id, { agent: query.agent, at }),
     subagentOf(result) {
       const agent = agentNamedBy(result, records);

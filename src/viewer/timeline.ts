@@ -12,25 +12,28 @@ const MOST_BYTES = 4_000_000;
 /** The first rows that are known may lack records that have not been read yet. */
 const UNCERTAIN_ROWS = 2;
 
+type Page = Omit<TimelinePage, "stamp">;
+
 const grouped = new WeakMap<KnownBranch, Link[][]>();
 
 export async function timelinePage(session: ViewedSession, query: PageQuery): Promise<TimelinePage> {
-  const tail = session.tail(query.agent).refresh();
-  const page = await pageOf(session, tail, query);
-  if (page) return page;
-  const leaf = query.at && (await tail.leafBelow(query.at));
-  const elsewhere = leaf && (await pageOf(session, tail, { ...query, leaf }));
-  if (elsewhere) return elsewhere;
+  const tail = session.tail(query.agent);
+  // Taken first, so that what is appended meanwhile is asked for again.
+  const stamp = tail.stamp();
+  tail.refresh();
+  const on = (leaf: string | undefined): Promise<Page | undefined> => pageOf(session, tail, { ...query, leaf });
+  const onOtherBranch = async (): Promise<Page | undefined> => {
+    const leaf = query.at && (await tail.leafBelow(query.at));
+    return leaf ? on(leaf) : undefined;
+  };
+  const page = (await on(query.leaf)) ?? (await on(undefined)) ?? (await onOtherBranch());
+  if (page) return { ...page, stamp };
   const last = await pageOf(session, tail, { agent: query.agent, before: query.before + query.after, after: 0 });
-  return { ...(last as TimelinePage), isMissing: true };
+  return { ...(last as Page), stamp, isMissing: true };
 }
 
 /** Undefined if the branch does not exist, or does not hold `at`. */
-async function pageOf(
-  session: ViewedSession,
-  tail: TranscriptTail,
-  query: PageQuery,
-): Promise<TimelinePage | undefined> {
+async function pageOf(session: ViewedSession, tail: TranscriptTail, query: PageQuery): Promise<Page | undefined> {
   const { at, leaf } = query;
   const [before, after] = [Math.min(query.before, MOST_ROWS), Math.min(query.after, MOST_ROWS)];
   const anchorIn = (branch: KnownBranch): number => {

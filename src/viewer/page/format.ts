@@ -1,5 +1,5 @@
-import { asTyped } from "../../session/rewind/wording.js";
 import { printable } from "../../text.js";
+import { asTyped } from "../../transcript/records.js";
 
 export const DAY_MS = 86_400_000;
 const SIZES = ["B", "kB", "MB", "GB", "TB"];

@@ -63,7 +63,7 @@ export function Search({ sessionId }: { sessionId: string }): VNode {
       <input
         ref={input}
         type="search"
-        placeholder="Search messages"
+        placeholder="Search"
         aria-label="Search messages"
         aria-controls="hits"
         aria-activedescendant={showsHits ? `hit-${chosen}` : undefined}

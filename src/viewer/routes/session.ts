@@ -1,5 +1,5 @@
 // What concerns one session.
-import { statSync } from "node:fs";
+
 import { type Context, Hono } from "hono";
 import type { Home } from "../../index.js";
 import { listChanges, showChanges } from "../changes.js";
@@ -13,9 +13,7 @@ export function sessionRoutes(home: Home, restores: Restores): Hono {
   const viewed = new ViewedSessions(home);
   const sessionOf = ({ req }: Context): ViewedSession => viewed.get(req.param("id") as string);
   return new Hono()
-    .get("/:id/size", (context) =>
-      context.json(statSync(sessionOf(context).tail(context.req.query("agent")).file).size),
-    )
+    .get("/:id/stamp", (context) => context.json(sessionOf(context).tail(context.req.query("agent")).stamp()))
     .get("/:id/timeline", async (context) => {
       const { agent, leaf, at, whole } = context.req.query();
       const [before, after] = [count(context, "before"), count(context, "after")];

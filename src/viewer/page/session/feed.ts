@@ -56,9 +56,12 @@ export class Feed {
   /** Takes in what was appended. Unless the user `isAtEnd`, it drops no row that they may be reading. */
   poll(isAtEnd: () => boolean): Promise<void> {
     return this.extend(async (state) => {
-      const size = await request<number>(withQuery(sessionPath(this.id, "size"), { agent: this.agent }));
-      if (size === state.size) return state;
-      if (state.hasLater) return { ...state, size };
+      const stamp = await request<string>(withQuery(sessionPath(this.id, "stamp"), { agent: this.agent }));
+      if (stamp === state.stamp) return state;
+      if (state.hasLater) {
+        const page = await this.adjoining(state, { at: state.rows.at(-1)?.id, before: 0, after: 0 });
+        return page && { ...state, size: page.size, stamp: page.stamp };
+      }
       const next = await this.withLater(state, MOST_ROWS, isAtEnd());
       return next?.hasLater && isAtEnd() ? undefined : next;
     });
@@ -86,7 +89,9 @@ export class Feed {
       after: count + OPEN_ROWS,
     });
     if (!page) return undefined;
-    const all: Row[] = [...kept, ...page.rows];
+    const asExpanded = (row: Row): Row =>
+      state.rows.find(({ id, records, isWhole }) => isWhole && id === row.id && records === row.records) ?? row;
+    const all = [...kept, ...page.rows.map(asExpanded)];
     const isOver = all.length > MOST_ROWS;
     return {
       ...state,
@@ -94,6 +99,7 @@ export class Feed {
       hasEarlier: state.hasEarlier || (isOver && maySlide),
       hasLater: page.hasLater || (isOver && !maySlide),
       size: page.size,
+      stamp: page.stamp,
     };
   }
 

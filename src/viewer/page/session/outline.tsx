@@ -29,7 +29,7 @@ export function OutlinePanel({
       <>
         {warnings}
         <Item href={changesLink(id)} isCurrent={!query.turn} text="All changes" />
-        <List title="Turns that ran steps" items={turns.filter(({ steps }) => steps > 0)}>
+        <List title="By turn" items={turns.filter(({ steps }) => steps > 0)}>
           {({ uuid, text, timestamp, isActive }) => (
             <Item
               key={uuid}

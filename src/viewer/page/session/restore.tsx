@@ -10,9 +10,9 @@ import { FileDiff, Unlisted } from "./changes.js";
 
 const VERBS = { added: "restore", modified: "revert", deleted: "remove" };
 const SCOPES: [RestoreRequest["scope"], string][] = [
-  ["both", "Files and conversation"],
-  ["files", "Files only"],
-  ["chat", "Conversation only"],
+  ["files", "Files"],
+  ["chat", "Conversation"],
+  ["both", "Both"],
 ];
 const OPEN_FILES = 3;
 

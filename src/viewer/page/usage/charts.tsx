@@ -43,7 +43,7 @@ export function Columns({ bars, format }: { bars: Bar[]; format(value: number): 
   const [chosen, setChosen] = useState<number>();
   const index = Math.min(chosen ?? bars.findLastIndex((bar) => sumOf(bar) > 0), bars.length - 1);
   const highest = Math.max(...bars.map(sumOf)) || 1;
-  const unit = 10 ** Math.floor(Math.log10(highest));
+  const unit = 2 * 10 ** Math.floor(Math.log10(highest / 3));
   const top = Math.ceil(highest / unit) * unit;
   const reading = bars[index] ? `${bars[index].name}: ${bars[index].figure}` : "";
   function onKeyDown({ key }: KeyboardEvent): void {
