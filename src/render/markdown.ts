@@ -1,10 +1,15 @@
-import { Marked } from "marked";
+import { createContext, Script } from "node:vm";
+import { Marked, type Token } from "marked";
+import { codeOf } from "../errors.js";
 import { codeBlock } from "./code.js";
 import { html, Markup, visible } from "./markup.js";
 
-/** The parser takes quadratic time on some texts, so a longer one stays plain. */
-const LONGEST_MARKDOWN = 50_000;
-const MOST_MARKS_IN_PARAGRAPH = 1000;
+const LONGEST_MARKDOWN = 200_000;
+/** On some texts the lexer takes far more than linear time. A script's time limit is the one way to stop it. */
+const LEXER_LIMIT_MS = 500;
+const LEXING = { script: new Script("lex()"), context: createContext() };
+/** A reference that is used many times, or a wide table of short rows, multiplies the text. */
+const MOST_GROWTH = 100;
 
 const parser = new Marked({
   breaks: true,
@@ -27,9 +32,21 @@ function link(href: string, label: Markup): Markup {
 
 /** Nothing in the result runs or loads: an image becomes a link, and only links to the web or to mail are kept. */
 export function markdown(text: string): Markup {
-  const isDense = (paragraph: string): boolean => (paragraph.match(/[*_~[`>]/g)?.length ?? 0) > MOST_MARKS_IN_PARAGRAPH;
-  if (text.length > LONGEST_MARKDOWN || text.split("\n\n").some(isDense)) return plainText(text);
-  return html`<div class="prose">${new Markup(parser.parse(visible(text), { async: false }))}</div>`;
+  const source = text.length <= LONGEST_MARKDOWN ? parsed(visible(text)) : undefined;
+  if (source === undefined || source.length > MOST_GROWTH * text.length) return plainText(text);
+  return html`<div class="prose">${new Markup(source)}</div>`;
+}
+
+/** Undefined for a text that is too tangled or nested too deeply. */
+function parsed(text: string): string | undefined {
+  const { script, context } = LEXING;
+  context.lex = (): Token[] => parser.lexer(text);
+  try {
+    return parser.parser(script.runInContext(context, { timeout: LEXER_LIMIT_MS }));
+  } catch (error) {
+    if (error instanceof RangeError || codeOf(error) === "ERR_SCRIPT_EXECUTION_TIMEOUT") return undefined;
+    throw error;
+  }
 }
 
 export function plainText(text: string): Markup {

@@ -208,8 +208,8 @@ inChromium("browsing in Chromium", (open) => {
     await page.goto(`${origin}/#/session/absent`);
     await page.getByText("There is no such session").waitFor();
     child.kill();
-await once(child, "exit");
-await page.getByRole("button", { name: "Try again" }).click();
+    await once(child, "exit");
+    await page.getByRole("button", { name: "Try again" }).click();
     await page.getByText("The viewer has stopped").waitFor();
   });
 });
