@@ -10,6 +10,7 @@ export type SkipReason =
   | "private"
   | "special"
   | "unreadable"
+  | "moved-in"
   | "database-in-use";
 
 export type FileEntry = { type: "file"; hash: string; mode: number };

@@ -122,6 +122,13 @@ export class Trees {
     return this.diff(undefined, tree, folder);
   }
 
+  /** Whether a store has a checkpoint's trees and all the content that they name. */
+  isWhole(root: string, store: { has(hash: string): boolean }): boolean {
+    const hashes = new Set<string>();
+    this.collect(root, hashes, new Set(), { passOverLost: true });
+    return [...hashes].every((hash) => store.has(hash));
+  }
+
   /** Adds the hash of a tree, and of all that it needs, to `hashes`. Trees in `seen` are not read again. */
   collect(root: string, hashes: Set<string>, seen = new Set<string>(), { passOverLost = false } = {}): void {
     const waiting = [root];

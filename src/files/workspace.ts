@@ -8,7 +8,6 @@ import { isWithin, storedPath } from "./paths.js";
 import { Present } from "./present.js";
 import { Coverage } from "./scan/coverage.js";
 import { type Checkpoint, type Progress, Scanner } from "./scan/scanner.js";
-import { mergeSmallPacks } from "./store/repack.js";
 import { ContentStore } from "./store/store.js";
 import { encodeTree, Trees } from "./tree.js";
 
@@ -82,7 +81,6 @@ export class Workspace {
       const coverage = new Coverage(this.root, storedPath(this.root, this.home), request.settings);
       try {
         const checkpoint = await this.scanner.checkpoint({ ...request, coverage });
-        await mergeSmallPacks(this.store);
         return checkpoint;
       } catch (error) {
         throw explain(error);
@@ -115,6 +113,11 @@ export class Workspace {
       "UNSAFE_WORKSPACE",
       `Refusing to checkpoint all of ${this.root}. Work in a project's folder, or set checkpoint.allowHome to true`,
     );
+  }
+
+  /** The inodes of the files in a recent checkpoint; undefined if this process did not see it. */
+  inodesIn(tree: string): Set<number> | undefined {
+    return this.scanner.inodesIn(tree);
   }
 
   /** Keeps what is known of the files for the next process. */

@@ -106,7 +106,7 @@ function netChanges(reversals: Reversal[]): Reversal[] {
   const net = new Map<string, Reversal>();
   for (const reversal of reversals)
     net.set(reversal.path, { ...(net.get(reversal.path) ?? reversal), before: reversal.before });
-  return [...net.values()];
+  return [...net.values()].filter(({ before, after }) => after === undefined || !sameState(before, after));
 }
 
 /** Where `after` is undefined, the present stands for it. */

@@ -31,6 +31,9 @@ export class TranscriptWriter {
   /** What finding the leaf had to read, kept for the `messages` call that usually follows a resume. */
   private readOnOpen: Conversation | undefined;
 
+  /** Read only once a caller brings a uuid of its own. */
+  private uuids: Set<unknown> | undefined;
+
   constructor(
     private readonly log: AppendLog,
     readonly envelope: Envelope,
@@ -50,6 +53,8 @@ export class TranscriptWriter {
 
   /** Completes a chain record without storing it. Fields that it has stay as they are. */
   link(record: TranscriptRecord, parentUuid = this.leaf): ChainRecord {
+    if (record.parentUuid && record.parentUuid !== parentUuid) this.requireRecord(record.parentUuid);
+    if (record.uuid !== undefined) this.requireNew(record.uuid);
     const { sessionId, cwd, gitBranch, agentId } = this.envelope;
     const linked = {
       parentUuid,
@@ -80,7 +85,6 @@ export class TranscriptWriter {
     }
     const { parentUuid } = record;
     const startsBranch = parentUuid !== undefined && parentUuid !== this.leaf;
-    if (startsBranch && parentUuid !== null) this.requireRecord(parentUuid);
     const linked = this.link(record);
     this.write(startsBranch ? [linked, this.pointerTo(linked.uuid)] : [linked], linked.uuid);
     return linked;
@@ -91,6 +95,7 @@ export class TranscriptWriter {
     let lines = "";
     for (const record of records) lines += `${serialize(record)}\n`;
     this.log.append(lines);
+    if (this.uuids) for (const { uuid } of records) this.uuids.add(uuid);
     this.leaf = leaf;
     this.readOnOpen = undefined;
   }
@@ -108,6 +113,15 @@ export class TranscriptWriter {
   /** Tells Claude Code 2.1 which branch to resume. */
   private pointerTo(leafUuid: string): TranscriptRecord {
     return { type: "last-prompt", leafUuid, sessionId: this.envelope.sessionId };
+  }
+
+  private requireNew(uuid: string): void {
+    this.uuids ??= new Set(Array.from(scanRecords(this.file), ({ record }) => record.uuid));
+    if (typeof uuid === "string" && uuid && !this.uuids.has(uuid)) return;
+    throw new BelayError(
+      "INVALID_INPUT",
+      `A record's uuid must be text that is new in its session, which ${JSON.stringify(uuid)} is not`,
+    );
   }
 
   requireRecord(uuid: string): void {

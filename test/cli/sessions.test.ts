@@ -186,3 +186,33 @@ test("a key that the shell put into the command is not stored", () => {
   expect(belay(["run", "--", "echo", `key=${env.SHOP_API_KEY}`], { env }).stdout).toContain(env.SHOP_API_KEY);
   expect(JSON.stringify(snapshot(dir))).not.toContain(env.SHOP_API_KEY);
 });
+
+test.skipIf(process.getuid() !== 0)(
+  "what another user owns stops a rewind before it changes anything, and except settles it",
+  () => {
+    const box = sandbox({ a: "0" });
+    box.sh(`chmod 755 ..; chown -R 65534 ..`);
+    const asNobody = (args) =>
+      spawnSync(
+        "setpriv",
+        [
+          "--reuid=65534",
+          "--inh-caps=+dac_read_search,+chown",
+          "--ambient-caps=+dac_read_search,+chown",
+          process.execPath,
+          BIN,
+          ...args,
+        ],
+        { cwd: box.root, env: box.env, encoding: "utf8" },
+      );
+    asNobody(shell("printf 1 > a; mkdir out; touch out/o; chown -R 0 out"));
+    const after = snapshot(box.root);
+    expect(asNobody(["rewind", "--yes"])).toMatchObject({
+      status: 1,
+      stderr: expect.stringContaining("out/o: another user owns"),
+    });
+    expect(snapshot(box.root)).toEqual(after);
+    expect(asNobody(["rewind", "--yes", "--except", "out"]).status).toBe(0);
+    expect(box.read("a")).toBe("0");
+  },
+);

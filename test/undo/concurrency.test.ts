@@ -86,3 +86,24 @@ test("closing does not wait for a step that hangs, which then reads as interrupt
     plan: { conflicts: [{ path: "a", reason: "interrupted" }] },
   });
 });
+
+test("several edits of another session come off the end of a step's own change", async () => {
+  const { session, other, read, sh } = await twoSessions({ f: numberedLines(50) });
+  await other.step(async () => {
+    sh("sed -i '1s/.*/B/' f");
+    for (const line of [20, 40]) await session.step(() => sh(`sed -i '${line}s/.*/A/' f`), { paths: ["f"] });
+  });
+  await other.rewind();
+  expect(read("f")).toBe(numberedLines(50).replace("line 20", "A").replace("line 40", "A"));
+});
+
+test("an id that is taken, or a parent that is unknown, is refused", async () => {
+  const { session } = await started();
+  const { uuid } = await session.prompt("one");
+  await session.step(() => {}, { id: "call_0" });
+  const refused = { code: "INVALID_INPUT" };
+  await expect(session.step(() => {}, { id: "call_0" })).rejects.toMatchObject(refused);
+  await expect(session.append({ type: "user", uuid, message: { content: "again" } })).rejects.toMatchObject(refused);
+  await expect(session.prompt("two", { parentUuid: "nope" })).rejects.toMatchObject(refused);
+  expect(await session.messages()).toHaveLength(1);
+});

@@ -137,3 +137,39 @@ test.each([
   });
   expect(box.exists("src/0")).toBe(true);
 });
+
+test.skipIf(process.platform !== "linux")(
+  "a file moved out of a skipped place stays, but a renamed and edited one goes back",
+  async () => {
+    const box = await started({
+      ".gitignore": "*.log\n",
+      "node_modules/labels.csv": "only copy",
+      "a.log": large,
+      old: "covered",
+    });
+    await new Promise((resolve) => setTimeout(resolve, 60));
+    await box.turn("mv node_modules/labels.csv .; mv a.log a.txt; echo x >> a.txt; mv old new; echo x >> new");
+    expect((await box.session.rewind()).skipped).toEqual([
+      { path: "a.log", reason: "ignored" },
+      { path: "a.txt", reason: "moved-in" },
+      { path: "labels.csv", reason: "moved-in" },
+    ]);
+    expect(fs.readdirSync(box.root).sort()).toEqual([".gitignore", "a.txt", "labels.csv", "node_modules", "old"]);
+  },
+);
+
+test.each(["this process", "the next"])(
+  "content removed from the store is saved again before %s destroys the file",
+  async (who) => {
+    const box = await started({ a: "precious" });
+    await new Promise((resolve) => setTimeout(resolve, 60));
+    await box.turn("true");
+    if (who === "the next") await box.home.close();
+    await new Promise((resolve) => setTimeout(resolve, 20));
+    box.sh("grep -rlx precious ../home/file-history | xargs rm");
+    const session = who === "the next" ? await (await box.open()).project.resumeSession() : box.session;
+    await box.turn("rm a", session);
+    await session.rewind();
+    expect(box.read("a")).toBe("precious");
+  },
+);

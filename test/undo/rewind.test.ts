@@ -251,3 +251,13 @@ test("a fork can rewind the turns that it inherited", async () => {
   await (await project.forkSession(session.id)).rewind();
   expect([read("a"), (await session.messages()).length]).toEqual(["0", 2]);
 });
+
+test("the git command that is offered never drops a later commit", async () => {
+  const box = await started({ a: "0" });
+  box.sh("git init -qb main; git add .; git commit -qm start");
+  await box.turn("printf 1 > a; git commit -qam agent");
+  box.sh("touch mine; git add mine; git commit -qm user");
+  const [{ command }] = (await box.session.rewind({ dryRun: true })).commits;
+  box.sh(`GIT_EDITOR=true ${command}`);
+  expect([box.read("a"), box.sh("git ls-files")]).toEqual(["0", "a\nmine\n"]);
+});

@@ -1,4 +1,5 @@
 import type { Entry } from "../entry.js";
+import { splitNames, stampedInode } from "./stamps.js";
 
 const NO_CHILDREN: ReadonlyMap<string, Folder> = new Map();
 
@@ -49,16 +50,22 @@ export class Folder {
     this.subfolders.set(name, child);
   }
 
+  /** At any depth. A skipped file counts too where a folder's entries were never needed, since none has left that folder. */
+  coveredInodes(): Set<number> {
+    const inodes = new Set<number>();
+    for (const { names, stamps, entries } of this.all()) {
+      for (const index of names.keys())
+        if (entries?.[index]?.type !== "skipped") inodes.add(stampedInode(stamps, index));
+    }
+    return inodes;
+  }
+
   /** This folder and all below it, each before its children. */
   all(): Folder[] {
     const folders: Folder[] = [this];
     for (let at = 0; at < folders.length; at++) folders[at]?.subfolders?.forEach((child) => void folders.push(child));
     return folders;
   }
-}
-
-export function splitNames(joined: string): string[] {
-  return joined ? joined.split("/") : [];
 }
 
 /** The stamps of these folders in one array that threads can share, and for each folder the index of its first number. */

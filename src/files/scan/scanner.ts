@@ -6,7 +6,8 @@ import { truncate } from "../../text.js";
 import { readGitExcludes } from "../git.js";
 import { IgnoreRules } from "../ignore-rules.js";
 import { absolutePath, childPath } from "../paths.js";
-import { type ContentStore, MissingContent } from "../store/store.js";
+import { mergeSmallPacks } from "../store/repack.js";
+import { type ContentStore, type Inventory, MissingContent } from "../store/store.js";
 import type { Trees } from "../tree.js";
 import { type Coverage, DEEPEST_FOLDER, isTooDeep } from "./coverage.js";
 import type { Folder } from "./folder.js";
@@ -61,6 +62,10 @@ export interface Checkpoint {
 /** Takes checkpoints of one workspace, rereading only what changed since the last. One call at a time. */
 export class Scanner {
   private top: Folder | undefined;
+  /** What `top` was before the last checkpoint. */
+  private previous: Folder | undefined;
+  /** The store's files when `top` was made. */
+  private inventory: Inventory | undefined;
   private key = "";
   private watcher: Watcher | undefined;
   private readonly walker = new Walker();
@@ -99,9 +104,17 @@ export class Scanner {
       this.stopWatching();
       this.key = key;
       await this.walker.prepare(sizeOf(cacheFile) / CACHE_BYTES_PER_PATH);
-      this.top = loadStatCache(cacheFile, key);
-      if (this.top && !store.has(this.top.hash)) this.top = undefined;
+      ({ top: this.top, inventory: this.inventory } = loadStatCache(cacheFile, key) ?? {});
     }
+    // Content that was removed behind Belay's back has to be saved again before a step can destroy it.
+    if (this.top && store.hasLostFiles(this.inventory)) {
+      this.rereads = Number.POSITIVE_INFINITY;
+      if (!this.place.trees.isWhole(this.top.hash, store)) {
+        this.stopWatching();
+        this.top = undefined;
+      }
+    }
+    this.previous = this.top;
     const rules = new IgnoreRules(excludes);
     const events = await this.watcher?.drain();
     const hadTop = this.top !== undefined;
@@ -123,10 +136,16 @@ export class Scanner {
     }
 
     this.checkpoints++;
+    if (await mergeSmallPacks(store)) this.rereads = Number.POSITIVE_INFINITY;
+    this.inventory = store.inventory();
     if ((this.top as Folder).files <= ALWAYS_WALKED) this.stopWatching();
     if (checkpoint.filesRead > ALWAYS_WALKED) this.saveCache();
     if (request.isStrict) this.refuseUnreadable();
     return checkpoint;
+  }
+
+  inodesIn(tree: string): Set<number> | undefined {
+    return this.previous?.hash === tree ? this.previous.coveredInodes() : undefined;
   }
 
   private prefersWalk({ stepMs = 0 }: ScanRequest): boolean {
@@ -212,7 +231,7 @@ export class Scanner {
 
   saveCache(): void {
     if (!this.top || this.rereads * PATHS_PER_REREAD <= this.top.files) return;
-    saveStatCache(this.place.cacheFile, this.key, this.top);
+    saveStatCache(this.place.cacheFile, this.key, { top: this.top, inventory: this.inventory });
     this.rereads = 0;
   }
 

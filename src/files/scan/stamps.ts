@@ -1,6 +1,5 @@
 import type { Stats } from "node:fs";
 import { absolutePath, childPath, lstat } from "../paths.js";
-import { splitNames } from "./folder.js";
 
 // A stamp is what a stat says of a path, as numbers in a shared array. The change time cannot be set by programs, so
 // it gives away an edit that keeps the size and puts the modification time back.
@@ -46,8 +45,16 @@ export function stampedSize(stamps: Float64Array, index: number): number {
   return stamps[index * STAMP_SIZE + SIZE] as number;
 }
 
+export function stampedInode(stamps: Float64Array, index: number): number {
+  return stamps[index * STAMP_SIZE + INODE] as number;
+}
+
 export function hasOtherLinks(stamps: Float64Array, index: number): boolean {
   return (stamps[index * STAMP_SIZE + LINKS] as number) > 1;
+}
+
+export function splitNames(joined: string): string[] {
+  return joined ? joined.split("/") : [];
 }
 
 /** One walk, which several threads can share: each takes the next folder until none is left. */

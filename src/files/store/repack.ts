@@ -10,11 +10,11 @@ const MOST_SMALL_PACKS = 64;
 
 /**
  * Every new process opens every pack, so the small ones that steps leave are merged now and then. The shared lock is
- * enough, since no object is ever absent.
+ * enough, since no object is ever absent. Returns whether packs may have gone.
  */
-export async function mergeSmallPacks(store: ContentStore): Promise<void> {
+export async function mergeSmallPacks(store: ContentStore): Promise<boolean> {
   const small = (): Pack[] => store.packs.filter((pack) => pack.storedBytes < SMALL_PACK);
-  if (small().length <= MOST_SMALL_PACKS) return;
+  if (small().length <= MOST_SMALL_PACKS) return false;
   try {
     store.refresh();
     if (small().length > MOST_SMALL_PACKS) await repack(store, small(), () => true);
@@ -22,6 +22,7 @@ export async function mergeSmallPacks(store: ContentStore): Promise<void> {
     // Nothing depends on a merge, so a full disk only puts it off.
     if (!codeOf(error)) throw error;
   }
+  return true;
 }
 
 /** Removes every object that is not in `kept`, from inside packs too, and tells if there was any. The caller holds the exclusive lock. */

@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import { existsSync } from "node:fs";
+import { statSync } from "node:fs";
 import { basename, join } from "node:path";
 import { withLock } from "../../disk/lock.js";
 import { ifExists, listFolder, readIfExists } from "../../disk/read.js";
@@ -24,6 +24,12 @@ export class MissingContent extends BelayError {
   ) {
     super("BACKUP_MISSING", message);
   }
+}
+
+/** The store's files at one moment. */
+export interface Inventory {
+  modified: number;
+  names: string[];
 }
 
 interface Listing {
@@ -85,7 +91,8 @@ export class ContentStore implements ContentSource {
   has(hash: string): boolean {
     const { loose, packs, damaged } = this.listing;
     if (damaged.has(hash)) return false;
-    if (loose.has(hash) && existsSync(join(this.dir, hash))) return true;
+    const size = loose.has(hash) ? statSync(join(this.dir, hash), { throwIfNoEntry: false })?.size : undefined;
+    if (size || (size === 0 && hash === sha256(""))) return true;
     for (const pack of packs.values()) if (pack.has(hash)) return true;
     return false;
   }
@@ -120,6 +127,18 @@ export class ContentStore implements ContentSource {
     replaceFile(join(this.dir, "generation"), generation);
     this.listed = undefined;
     return generation;
+  }
+
+  inventory(): Inventory {
+    const { loose, packs } = this.listing;
+    return { modified: statSync(this.dir).mtimeMs, names: [...loose, ...packs.keys()] };
+  }
+
+  /** Whether a file has gone since the inventory was taken. A merge of packs is one reason, and loses no object. */
+  hasLostFiles(inventory: Inventory | undefined): boolean {
+    if (inventory?.modified === statSync(this.dir).mtimeMs) return false;
+    const { loose, packs } = this.refresh();
+    return !inventory?.names.every((name) => loose.has(name) || packs.has(name));
   }
 
   get packs(): Pack[] {

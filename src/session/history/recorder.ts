@@ -7,6 +7,7 @@ import { captureKnownPaths, resolveKnownPath } from "../../files/known-paths.js"
 import { absolutePath } from "../../files/paths.js";
 import type { Present } from "../../files/present.js";
 import type { CheckpointSettings } from "../../settings/types.js";
+import type { TranscriptRecord } from "../../transcript/records.js";
 import { findRecord } from "../../transcript/scan.js";
 import type { TranscriptWriter } from "../../transcript/writer.js";
 import type { Outcome } from "./activity.js";
@@ -35,11 +36,17 @@ export class StepRecorder {
   ) {}
 
   /** Once this resolves, all that the step may destroy survives power loss, and so does the record that names it. */
-  async begin({ paths: given, id: stepId = randomUUID() }: StepOptions): Promise<string> {
+  async begin(options: StepOptions): Promise<string> {
+    const { paths: given, id: stepId = randomUUID() } = options;
     const { workspace, activity } = this.history;
     const { sessionId } = this.writer.envelope;
     const settings = await this.history.settings();
     if (!given) workspace.refuseUnsafeRoot(settings);
+    if (options.id !== undefined && this.lastRecordOf(stepId))
+      throw new BelayError(
+        "INVALID_INPUT",
+        `Session ${sessionId} has a step ${stepId} already; each step needs an id of its own`,
+      );
     const paths = given?.flatMap((path) => resolveKnownPath(workspace.root, path));
     await this.history.shared(async (generation) => {
       activity.begin(stepId, sessionId, paths);
@@ -106,9 +113,13 @@ export class StepRecorder {
     this.writer.write([record]);
   }
 
-  private findBegin(stepId: string): StepBegin | undefined {
+  private lastRecordOf(stepId: string): TranscriptRecord | undefined {
     const search = { backward: true, containing: [JSON.stringify(stepId)] };
-    const last = findRecord(this.writer.file, (record) => record.type === STEP && record.stepId === stepId, search);
+    return findRecord(this.writer.file, (record) => record.type === STEP && record.stepId === stepId, search);
+  }
+
+  private findBegin(stepId: string): StepBegin | undefined {
+    const last = this.lastRecordOf(stepId);
     if (!last) throw new BelayError("NOT_FOUND", `Session ${this.writer.envelope.sessionId} has no step ${stepId}`);
     return last.phase === "begin" ? (last as StepBegin) : undefined;
   }
@@ -146,13 +157,17 @@ export class StepRecorder {
   private async compareWorkspace(begin: StepBegin, generation: string, settings: CheckpointSettings): Promise<Outcome> {
     const { workspace } = this.history;
     const before = begin.tree as string;
-    const stepMs = Date.now() - Date.parse(begin.timestamp);
-    const after = await workspace.checkpointOrEmpty({ generation, settings, stepMs });
+    const beganAt = Date.parse(begin.timestamp);
+    const after = await workspace.checkpointOrEmpty({ generation, settings, stepMs: Date.now() - beganAt });
+    const coveredInodes = (): Set<number> | undefined => workspace.inodesIn(before);
     const present = workspace.present(settings);
     return {
       before,
       after,
-      changes: await this.saved(hiddenChanges(before, after, workspace.trees, present), present),
+      changes: await this.saved(
+        hiddenChanges({ before, after, beganAt, coveredInodes }, workspace.trees, present),
+        present,
+      ),
     };
   }
 

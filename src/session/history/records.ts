@@ -55,6 +55,9 @@ export interface RewindData {
   to?: string;
   /** For a redo: the id of the rewind that it takes back. */
   redoes?: string;
+  /** For a redo: the paths that it leaves to a later one, and those whose later edits it was forced to overwrite. */
+  leaves?: string[];
+  overwrites?: string[];
   /** Where the conversation ended before, if it was moved. */
   leftAt?: string | null;
   /** Whether it settled the files of all turns from `to` on. */

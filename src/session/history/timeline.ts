@@ -51,6 +51,8 @@ export interface Step {
   /** Offsets in the transcript, which order the steps of one session. */
   beganAt: number;
   endedAt?: number;
+  /** Set for what a forced redo overwrote: the higher, the earlier in its turn the step counts. */
+  comesBefore?: number;
 }
 
 export interface Rewind extends RewindData {
@@ -58,6 +60,8 @@ export interface Rewind extends RewindData {
   /** Where it left the conversation. */
   leaf: string | null;
   isRedone: boolean;
+  /** What partial redos have brought back so far. */
+  redonePaths: Set<string>;
 }
 
 /** A session's turns, steps and rewinds, as its transcript tells them. It holds no message bodies. */
@@ -190,9 +194,31 @@ export class Timeline {
   private addRewind(record: TranscriptRecord, offset: number): void {
     const data = record.rewind as RewindData;
     if (this.rewinds.has(data.id)) return;
-    this.rewinds.set(data.id, { ...data, offset, leaf: record.parentUuid ?? null, isRedone: false });
+    this.rewinds.set(data.id, {
+      ...data,
+      offset,
+      leaf: record.parentUuid ?? null,
+      isRedone: false,
+      redonePaths: new Set(),
+    });
     const redone = this.rewinds.get(data.redoes ?? "");
-    if (redone) redone.isRedone = true;
+    if (redone) this.addRedo(data, redone);
+  }
+
+  private addRedo({ id, changes, leaves = [], overwrites = [] }: RewindData, rewind: Rewind): void {
+    const left = new Set(leaves);
+    rewind.isRedone = left.size === 0;
+    for (const { path } of rewind.changes) if (!left.has(path)) rewind.redonePaths.add(path);
+    const turn = this.turns.get(rewind.to ?? "");
+    if (!turn || overwrites.length === 0) return;
+    // What forcing overwrote becomes the first thing that the turn changed, so that rewinding it again brings it back.
+    const forced = new Set(overwrites);
+    const rewound = new Map(rewind.changes.map(({ path, after }) => [path, after]));
+    const resolved = changes
+      .filter(({ path }) => forced.has(path))
+      .map(({ path, before }) => ({ path, before, after: rewound.get(path) ?? null }));
+    const step = { id: `${id}-overwritten`, turn, resolved, beganAt: turn.offset, endedAt: turn.offset };
+    this.steps.set(step.id, { ...step, comesBefore: this.rewinds.size });
   }
 
   /** The rewinds whose effect stands, oldest first. */

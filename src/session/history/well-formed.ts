@@ -70,6 +70,8 @@ export const isWellFormedRewind = shape({
   id: isText,
   to: optional(isText),
   redoes: optional(isText),
+  leaves: optional(listOf(isText)),
+  overwrites: optional(listOf(isText)),
   leftAt: nullable(isText),
   branch: nullable(isText),
   changes: listOf(isChange),

@@ -5,6 +5,7 @@ import { quietly, remove, replaceFile, syncFolder } from "../../disk/write.js";
 import { BelayError, explain } from "../../errors.js";
 import type { Change } from "../../files/entry.js";
 import type { Present } from "../../files/present.js";
+import { requireAccess } from "../../files/restore/access.js";
 import { applyRestore } from "../../files/restore/apply.js";
 import { describeRestore, type Restore, stage, unstage } from "../../files/restore/staging.js";
 import { sessionFile } from "../../transcript/layout.js";
@@ -34,6 +35,7 @@ export interface RestoreRequest {
 export async function runRestore(history: ProjectHistory, present: Present, request: RestoreRequest): Promise<void> {
   const { id, sessionId, changes, planned, commit } = request;
   const { workspace, activity, journalFile } = history;
+  requireAccess(changes, present);
   const states = changes.flatMap(({ before, after }) => [before, after]);
   await workspace.store.write((batch) => present.save(batch, states));
   const journal: Journal = { id, sessionId, ...describeRestore(id, changes, present), planned: planned ?? changes };
@@ -60,11 +62,12 @@ export async function runRestore(history: ProjectHistory, present: Present, requ
     quietly(() => activity.end(id, sessionId, { changes: journal.planned }));
     closeJournal(history);
   } catch (error) {
+    quietly(() => unstage(workspace.root, journal));
     const cause = explain(error);
     if (!(cause instanceof BelayError)) throw cause;
     throw new BelayError(
       cause.code,
-      `${cause.message}. The restore is half done; the next command that changes files finishes it`,
+      `${cause.message}. The restore is half done; the next command that changes files finishes it, or \`belay rewind --except\` leaves that path`,
       { cause },
     );
   }

@@ -1,10 +1,11 @@
 import { BelayError } from "../../errors.js";
 import { captureKnownPaths } from "../../files/known-paths.js";
 import type { Present } from "../../files/present.js";
+import { movedIntoView } from "../history/hidden-changes.js";
 import type { ProjectHistory } from "../history/project-history.js";
-import type { StepPaths } from "../history/records.js";
 import { isWorkspaceStep, stateLookup, stepChanges } from "../history/step-changes.js";
 import type { Step, Timeline, Turn } from "../history/timeline.js";
+import { Marks } from "./marks.js";
 import { Overlaps } from "./overlap.js";
 import type { Reversal } from "./types.js";
 
@@ -16,8 +17,8 @@ export interface Outstanding {
 
 /** Works out what each step of a session changed, and how much of that still stands. */
 export class Ledger {
-  private readonly undone = new Map<string, Set<string> | true>();
-  private readonly kept = new Map<string, Set<string> | true>();
+  private readonly undone = new Marks();
+  private readonly kept = new Marks();
   private overlaps: Overlaps | undefined;
   private treeNow: Promise<string> | undefined;
 
@@ -26,24 +27,20 @@ export class Ledger {
     private readonly history: ProjectHistory,
     private readonly present: Present,
   ) {
-    for (const { undone, kept } of timeline.standingRewinds()) {
-      addPaths(this.undone, undone);
-      addPaths(this.kept, kept);
+    for (const { undone, kept, redonePaths } of timeline.standingRewinds()) {
+      this.undone.add(undone, redonePaths);
+      this.kept.add(kept, redonePaths);
     }
   }
 
   /** The steps of `turn` and of all later turns, oldest first. */
   stepsFrom(turn: Turn | undefined): Step[] {
     const steps = [...this.timeline.steps.values()].filter((step) => step.turn.offset >= (turn?.offset ?? 0));
-    return steps.sort((a, b) => a.turn.offset - b.turn.offset);
+    return steps.sort((a, b) => a.turn.offset - b.turn.offset || (b.comesBefore ?? 0) - (a.comesBefore ?? 0));
   }
 
   isKept(step: Step, path: string): boolean {
-    return includes(this.kept.get(step.id), path);
-  }
-
-  isSettled(step: Step): boolean {
-    return this.undone.get(step.id) === true;
+    return this.kept.has(step.id, path);
   }
 
   /** Newest first. */
@@ -51,10 +48,9 @@ export class Ledger {
     const found: Outstanding[] = [];
     const laterPaths = new Set<string>();
     for (const step of steps.toReversed()) {
-      if (this.isSettled(step)) continue;
-      const undone = this.undone.get(step.id);
+      if (this.undone.hasAll(step.id)) continue;
       const all = this.changesOf(step) ?? (await this.suspectsOf(step, laterPaths));
-      const reversals = undone ? all.filter(({ path }) => !includes(undone, path)) : all;
+      const reversals = all.filter(({ path }) => !this.undone.has(step.id, path));
       for (const { path } of reversals) laterPaths.add(path);
       found.push({ step, reversals });
     }
@@ -78,12 +74,15 @@ export class Ledger {
     const { tree, paths = [], backups = [] } = step.begin ?? {};
     const treeNow = tree && (await this.checkpointNow());
     const named = paths.filter(Boolean).map((path) => ({ path }));
-    const suspects = treeNow ? workspace.trees.diff(tree, treeNow) : [...backups, ...named];
+    const changed = treeNow ? workspace.trees.diff(tree, treeNow) : [];
+    const suspects = [...changed, ...backups, ...named];
+    const moved = movedIntoView(changed, { beganAt: Date.parse(step.begin?.timestamp ?? "") }, workspace.root);
+    const origins = new Map(moved.map(({ path, before }) => [path, before]));
     const now = captureKnownPaths(this.present, paths, workspace.home, Number.POSITIVE_INFINITY);
     const stateBefore = stateLookup(step, "before", workspace.trees);
     return [...new Set([...suspects.map(({ path }) => path), ...now.keys(), ...laterPaths])].flatMap(
       (path): Reversal[] => {
-        const before = stateBefore(path);
+        const before = origins.get(path) ?? stateBefore(path);
         if (before === undefined) return [];
         const isNow = treeNow ? workspace.trees.stateAt(treeNow, path) : now.get(path);
         // What is skipped now stays whoever made it, and what was skipped then is worth naming only if it changed.
@@ -113,17 +112,6 @@ export function expiredError({ expired }: Timeline): BelayError {
     "HISTORY_EXPIRED",
     `This session's file history expired because ${expired?.because}, so only its conversation can be rewound (--chat). \`belay pin\` keeps a session's history`,
   );
-}
-
-function addPaths(to: Map<string, Set<string> | true>, added: StepPaths): void {
-  for (const [id, paths] of Object.entries(added ?? {})) {
-    const known = to.get(id);
-    to.set(id, paths === true || known === true ? true : new Set([...(known ?? []), ...paths]));
-  }
-}
-
-function includes(paths: Set<string> | true | undefined, path: string): boolean {
-  return paths === true || paths?.has(path) === true;
 }
 
 /**

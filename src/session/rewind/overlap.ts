@@ -31,7 +31,10 @@ export class Overlaps {
     const overlapping = own && changes.length > 0 ? this.others.filter((other) => this.ranDuring(other, own)) : [];
     if (overlapping.length === 0) return changes;
     const remaining = new Map(changes.map((change): [string, Reversal & Change] => [change.path, { ...change }]));
-    for (const other of overlapping) if (other.paths) this.subtract(other, remaining);
+    subtractEdits(
+      overlapping.filter(({ paths }) => paths),
+      remaining,
+    );
     for (const other of overlapping) if (!other.paths) this.doubtShared(other, remaining);
     return [...remaining.values()];
   }
@@ -41,21 +44,6 @@ export class Overlaps {
     if (other.endedAt !== undefined) return other.endedAt > own.beganAt;
     const session = { id: other.sessionId, file: sessionFile(this.history.folder, other.sessionId) };
     return other.beganAt > own.beganAt || isHeldBy(this.history.workspace.home, session, other.pid);
-  }
-
-  private subtract({ outcome, paths = [] }: Activity, remaining: Map<string, Reversal & Change>): void {
-    if (!outcome) {
-      for (const own of remaining.values()) if (paths.some((path) => isWithin(own.path, path))) own.doubt = "overlap";
-      return;
-    }
-    for (const edit of outcome.changes) {
-      const own = remaining.get(edit.path);
-      if (!own || isInSequence(own, edit)) continue;
-      if (sameState(own.before, edit.before)) own.before = edit.after;
-      else if (sameState(own.after, edit.after)) own.after = edit.before;
-      else own.doubt = "overlap";
-      if (sameState(own.before, own.after)) remaining.delete(own.path);
-    }
   }
 
   private doubtShared(other: Activity, remaining: Map<string, Reversal & Change>): void {
@@ -76,6 +64,27 @@ export class Overlaps {
       if (error instanceof MissingContent) return undefined;
       throw error;
     }
+  }
+}
+
+/** Another session's edits of a path come off either end of the step's change. Any that lie in its middle leave a doubt. */
+function subtractEdits(editors: Activity[], remaining: Map<string, Reversal & Change>): void {
+  for (const { outcome, paths = [] } of editors) {
+    for (const own of outcome ? [] : remaining.values())
+      if (paths.some((path) => isWithin(own.path, path))) own.doubt = "overlap";
+  }
+  const peel = (edits: Change[], end: "before" | "after"): Change[] =>
+    edits.filter((edit) => {
+      const own = remaining.get(edit.path);
+      if (!own || !sameState(own[end], edit[end])) return own !== undefined;
+      own[end] = edit[end === "before" ? "after" : "before"];
+      if (sameState(own.before, own.after)) remaining.delete(own.path);
+      return false;
+    });
+  const oldestFirst = editors.flatMap(({ outcome }) => outcome?.changes ?? []);
+  for (const edit of peel(peel(oldestFirst, "before").reverse(), "after")) {
+    const own = remaining.get(edit.path);
+    if (own && !isInSequence(own, edit)) own.doubt = "overlap";
   }
 }
 

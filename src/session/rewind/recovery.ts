@@ -97,7 +97,7 @@ function whatRemains(
     const now = present.stateOf(path);
     const isExpected = sameState(now, after) || isOnTheWay(change, now);
     if (now?.type === "skipped") targets.skip(path, now.reason);
-    if (now?.type === "skipped" || (!isExpected && !selection.includes(change))) continue;
+    if (now?.type === "skipped" || (!sameState(now, after) && !selection.includes(change))) continue;
     targets.set(path, after, isExpected ? undefined : "edited");
     planned.set(path, isExpected ? change : { path, before: now, after });
   }

@@ -7,8 +7,10 @@ import type { ProjectHistory } from "../history/project-history.js";
 import type { RewindData } from "../history/records.js";
 import type { Timeline } from "../history/timeline.js";
 import { runRestore } from "./journal.js";
-import { type PlanningContext, type Proposal, planRedo, planRewind } from "./planner.js";
+import { planRewind } from "./planner.js";
+import type { PlanningContext, Proposal } from "./proposal.js";
 import { findUnfinished, finish, withRestoreLock } from "./recovery.js";
+import { planRedo } from "./redo-planner.js";
 import { ConflictError, type Plan, type RedoOptions, type RewindOptions } from "./types.js";
 
 /** Plans and carries out the rewinds and redos of one open session. */

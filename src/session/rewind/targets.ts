@@ -41,6 +41,7 @@ export class Targets {
 
   /** The state with one change taken out of it; undefined if later edits are in the way. */
   private takeBack(state: State, before: State, after: State | undefined, mayMerge: boolean): State | undefined {
+    if (after !== undefined && sameState(before, after) && mayMerge) return state;
     if (after === undefined || sameState(state, after) || sameState(state, before)) return before;
     if (state?.type === "skipped" && after?.type === "skipped") return before;
     if (state?.type === "folder" && after?.type === "folder") return before?.type === "folder" ? state : before;
@@ -75,6 +76,10 @@ export class Targets {
   private leave(path: string): void {
     this.states.delete(path);
     this.doubts.delete(path);
+  }
+
+  staysAsFolder(path: string): boolean {
+    return this.finalState(path)?.type === "folder";
   }
 
   private finalState(path: string): State {

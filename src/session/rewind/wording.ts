@@ -20,7 +20,8 @@ const SKIP_REASONS: Record<SkipReason, string> = {
   private: "private settings or Belay's home",
   special: "not a regular file",
   unreadable: "not readable",
-  "database-in-use": "a journal shows this database in use; close it and rewind again",
+  "database-in-use": "a journal shows this database in use; close it, then run this again with --only and its name",
+  "moved-in": "moved here from where no checkpoint looks, so it may be the only copy",
 };
 
 const CONFLICT_REASONS: Record<ConflictReason, string> = {
