@@ -8,7 +8,7 @@ import type { Project } from "../home/project.js";
 import { claimProjectFolder, findProjectFolder } from "../home/project-folder.js";
 import { requireWritable } from "../scope.js";
 import { keyFileOf, readKey, syncSettings } from "./key.js";
-import { projectName } from "./project-name.js";
+import { projectName, requireOwnName } from "./project-name.js";
 import { type Fetched, fetchParcels, openParcels } from "./session/fetch.js";
 import { Stock } from "./session/stock.js";
 import { Bucket } from "./store/bucket.js";
@@ -46,6 +46,7 @@ export class Connection {
     if (!identity)
       throw new BelayError("NOT_FOUND", `There is no key at ${keyFile}: \`belay sync init\` makes or adopts one`);
     const name = projectName(project.path, settings);
+    await requireOwnName(home, project, name);
     const bucket = await Bucket.open(home.scope, settings);
     try {
       const remote = new Remote(bucket, await Vault.of(identity), name);

@@ -86,7 +86,8 @@ export async function startSeaweed() {
       for (const deadline = Date.now() + 100_000; ; await sleep(200)) {
         try {
           await client.send(new s3.CreateBucketCommand({ Bucket })).catch(() => {});
-          await server.put("ready", "x".repeat(5000));
+          // Writes stall for a while after the first, as the server sets up its volumes.
+          for (const key of ["ready", "set/up"]) await server.put(key, "x".repeat(100_000));
           return void (await server.get("ready"));
         } catch (cause) {
           if (child.exitCode === null && Date.now() < deadline) continue;

@@ -120,3 +120,15 @@ test("an untrusted project cannot say where sessions go", async () => {
   await project.config.trust();
   expect((await sync.status()).url).toBe("s3://theirs/");
 });
+
+test("a name in the user's settings does not make two projects one", async () => {
+  const { sync, home, project, base, configure } = await emptyBucket({}, PROFILES);
+  await configure();
+  await (await project.startSession()).close();
+  await sync.status();
+  writeFiles(base, { "blog/.belay/settings.json": '{"sync": {"project": "blog"}}' });
+  const blog = await home.project(join(base, "blog"));
+  await expect(new Sync(home, blog).pull()).rejects.toThrow(`"shop", which ${project.path} has`);
+  await blog.config.trust();
+  expect((await new Sync(home, blog).status()).project).toBe("blog");
+});
