@@ -47,8 +47,8 @@ export function lazily<Name extends string>(
 
 /** The commands that add file history. */
 const RECORDING = new Set(["run", "hook", "agent"]);
-/** The commands that `sync.auto` pushes after. */
-const PUSHED = new Set([...RECORDING, "rewind", "redo"]);
+/** The commands that `sync.auto` pushes after. The agent sees to that itself. */
+const PUSHED = new Set(["run", "rewind", "redo"]);
 
 /** Counts the command by its name alone, such as "config.set". The work is done, so nothing here may fail it. */
 async function afterwards(cli: Cli): Promise<void> {

@@ -4,6 +4,8 @@ import { join } from "node:path";
 import { expect, test, vi } from "vitest";
 import { exportSession, importFrom } from "../../src/exchange/index.js";
 import { sha256 } from "../../src/files/entry.js";
+import { clientSession } from "../exchange/support.js";
+import { SHARED } from "../support/sandbox.js";
 import { everythingIn, exchange, fleet, withServer } from "./support.js";
 
 const server = withServer();
@@ -240,4 +242,36 @@ test("projects do not mix, and another bucket gets everything", async () => {
   await c.sync.pull();
   await c.rewind(id);
   expect(c.exists("a.txt")).toBe(false);
+});
+
+test.for(["2.0.76", "2.1.358"])("a session imported from Claude Code %s in the middle of a turn", async (version) => {
+  const { machine } = await fleet(server);
+  const [a, b] = [await machine({ prices: "apple 5\n" }), await machine({ prices: "apple 5\n" })];
+  const client = clientSession(a, { version });
+  const carry = () => importFrom(a.home, client.dir).then(() => exchange(a, b));
+  client.prompt("Raise the apple", {});
+  await carry();
+  client.snapshot({ prices: "apple 3\n" });
+  client.edit("prices", "apple 3\n", "apple 3", "apple 5");
+  await carry();
+  await b.rewind(client.id);
+  expect(b.read("prices")).toBe("apple 3\n");
+});
+
+test.skipIf(!fs.existsSync(SHARED)).for(["2.0.76", "2.1.358"])("a home that client %s wrote", async (version) => {
+  const { machine } = await fleet(server);
+  const [a, b] = [await machine(), await machine()];
+  a.sh(`tar xzf '${SHARED}/cases/claude-code-homes.tar.gz' -C '${a.base}'`);
+  const { sessions } = await importFrom(a.home, join(a.base, "homes", version, ".claude"), { project: a.root });
+  const [, pulled] = await exchange(a, b);
+  expect(pulled.sessions.filter(({ diverged }) => !diverged)).toHaveLength(sessions.length);
+  const view = async ({ home }, id) => [
+    (await home.readSession(id)).records.map(({ uuid }) => uuid),
+    (await home.listSubagents(id)).sort(),
+    await home.state.todos(id),
+    (await home.review(id)).turns(),
+  ];
+  for (const { id } of sessions) expect(await view(b, id)).toEqual(await view(a, id));
+  expect((await b.home.usage()).totals).toEqual((await a.home.usage()).totals);
+  expect((await b.sync.push()).sessions).toEqual([]);
 });

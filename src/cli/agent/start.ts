@@ -6,6 +6,7 @@ import type { Cli } from "../cli.js";
 import { note, paint, writeOut } from "../output.js";
 import { shortId } from "../sessions/find.js";
 import { checkpointProgress } from "../sessions/progress.js";
+import { startAutoPush } from "../sync/auto-push.js";
 import type { OutputFormat } from "./headless.js";
 import { onStopSignal } from "./signals.js";
 
@@ -31,7 +32,8 @@ export async function start(cli: Cli, _unknown: string[], options: Options): Pro
     const opened = await open(cli, options, { onProgress: checkpointProgress() });
     if (await wantsTrust(opened.project))
       note("This project is not trusted, so its settings and MCP servers are left out; see `belay trust`");
-    return runHeadless(opened, prompt, cli.json ? "json" : (outputFormat ?? "text"));
+    const format = cli.json ? "json" : (outputFormat ?? "text");
+    return runHeadless(opened, prompt, format).finally(() => startAutoPush(opened.project));
   }
   if (cli.json || outputFormat)
     throw new BelayError("USAGE", `${cli.json ? "--json" : "--output-format"} needs a prompt: -p TEXT`);
@@ -57,6 +59,7 @@ async function runInTerminal(cli: Cli, options: Options): Promise<void> {
   const stopListening = onStopSignal(() => app?.quit());
   const id = await app.run().finally(stopListening);
   app = undefined;
+  await startAutoPush(opened.project);
   if (id) await writeOut(`${paint("dim", `To go on with this session: belay -r ${shortId(id)}`)}\n`);
 }
 

@@ -37,7 +37,8 @@ export class Course {
   private position: Position = null;
   /** Whether a record of another branch comes after this machine's last. */
   private endsAside = false;
-  private readonly here = new Set<string>();
+  /** The conversation's records that are here already, and whether each came as part of another branch. */
+  private readonly here = new Map<Position, { isAside: boolean }>();
   private readonly stepsHere = new Set<string>();
   /** The ids of the steps and rewinds that count here. */
   private readonly counted = new Set<string>();
@@ -55,9 +56,9 @@ export class Course {
       if (counted) this.counted.add(String(counted));
       const link = chainLink(record);
       if (!link || this.here.has(link.id)) continue;
-      this.here.add(link.id);
       this.position = advance(this.position, record);
       this.endsAside = record[ASIDE] === true;
+      this.here.set(link.id, { isAside: this.endsAside });
     }
   }
 
@@ -68,7 +69,7 @@ export class Course {
   plan(arriving: Iterable<TranscriptRecord>, active = new Set<Position>()): void {
     let last: Move = { id: null, to: this.position };
     const start = last;
-    const reached = new Map([[this.position, last]]);
+    const reached = new Map<Position | undefined, Move>([[this.position, last]]);
     const seen = new Set<string>();
     const steps = new Map<string, Arrival>();
     const rewinds = new Map<string, RewindData>();
@@ -78,8 +79,11 @@ export class Course {
       const link = chainLink(record);
       if (record.type === STEP) {
         const id = record.stepId as string;
-        const at = record.phase === "resolved" ? (record.turn as string | undefined) : note.at;
-        if (!steps.has(id)) steps.set(id, { id, at, move: at === undefined ? undefined : reached.get(at) });
+        // A step that was worked out from another program's backups has only this record, and goes with its turn.
+        const turn = record.phase === "resolved" ? (record.turn as string | undefined) : undefined;
+        const at = turn ?? note.at;
+        const move = turn && this.here.get(turn)?.isAside === false ? start : reached.get(at);
+        if (!steps.has(id)) steps.set(id, { id, at, move });
         if (record.phase === "resolved" && Array.isArray(record.changes)) resolved.push(record as StepResolved);
       } else if (link && !this.here.has(link.id) && !seen.has(link.id)) {
         seen.add(link.id);

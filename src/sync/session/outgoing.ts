@@ -45,12 +45,14 @@ export class Outgoing {
     return outgoing;
   }
 
+  /** With one for the portable form of each step and rewind. */
   get records(): number {
-    return this.transcripts.reduce((sum, { count }) => sum + count, 0);
+    const { steps, rewinds } = this.main;
+    return this.transcripts.reduce((sum, { count }) => sum + count, steps.size + rewinds.size);
   }
 
   get isEmpty(): boolean {
-    return this.records + this.files.length + this.main.steps.size === 0;
+    return this.records + this.files.length === 0;
   }
 
   get hasRead(): boolean {

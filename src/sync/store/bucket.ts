@@ -16,7 +16,9 @@ import { awsConfig } from "./aws-config.js";
 
 /** Well above what Belay writes, so that a wrong object cannot fill the memory. */
 const LARGEST_OBJECT = 32 * 1024 * 1024;
-const TIMEOUTS = { connectionTimeout: 10_000, socketTimeout: 30_000 };
+/** Enough sockets that no request spends its time to connect in a queue. */
+const AGENT = { maxSockets: 128 };
+const CONNECTIONS = { connectionTimeout: 10_000, socketTimeout: 30_000, httpAgent: AGENT, httpsAgent: AGENT };
 
 /** The objects below one prefix of one bucket. Nothing here overwrites or deletes. */
 export class Bucket {
@@ -49,7 +51,7 @@ export class Bucket {
       // Many other servers refuse the newer checksums, and every object is sealed anyway.
       requestChecksumCalculation: "WHEN_REQUIRED",
       responseChecksumValidation: "WHEN_REQUIRED",
-      requestHandler: TIMEOUTS,
+      requestHandler: CONNECTIONS,
     });
     const prefix = folders.map((folder) => `${folder}/`).join("");
     return new Bucket(client, bucket, prefix, endpoint ? new URL(endpoint).origin : `Amazon S3 (${config.region})`);
@@ -130,7 +132,8 @@ export class Bucket {
   private describe(error: Partial<S3ServiceException>, action: string): string {
     const { server, bucket } = this;
     const status = error.$metadata?.httpStatusCode;
-    const said = oneLine(error.message || codeOf(error) || "", 200);
+    const isSilent = error.name === "TimeoutError" && !codeOf(error);
+    const said = isSilent ? "it does not answer" : oneLine(error.message || codeOf(error) || "", 200);
     if (error.name === "NoSuchBucket") return `There is no bucket "${bucket}" at ${server}; create it, or fix sync.url`;
     if (error.name === "CredentialsProviderError") return `Cannot get the AWS credentials: ${said}`;
     if (status === 401 || status === 403)
