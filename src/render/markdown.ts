@@ -4,7 +4,7 @@ import { codeOf } from "../errors.js";
 import { codeBlock } from "./code.js";
 import { html, Markup, visible } from "./markup.js";
 
-const LONGEST_MARKDOWN = 200_000;
+const LONGEST_MARKDOWN = 50_000;
 /** On some texts the lexer takes far more than linear time. A script's time limit is the one way to stop it. */
 const LEXER_LIMIT_MS = 500;
 const LEXING = { script: new Script("lex()"), context: createContext() };

@@ -7,9 +7,7 @@ export class Markup {
 
 type Value = Markup | string | number | false | undefined | Value[];
 
-const ENTITIES: Record<string, string> = { "&": "&amp;", "<": "&lt;", ">": "&gt;", '"': "&quot;", "'": "&#39;" };
-
-/** A template whose values are escaped unless they are `Markup`. Attributes must be quoted. */
+/** A template whose values are escaped unless they are `Markup`. Attributes must be in double quotes. */
 export function html(pieces: TemplateStringsArray, ...values: Value[]): Markup {
   return new Markup(pieces.reduce((source, piece, index) => source + sourceOf(values[index - 1]) + piece));
 }
@@ -23,5 +21,9 @@ function sourceOf(value: Value): string {
   if (value instanceof Markup) return value.source;
   if (Array.isArray(value)) return value.map(sourceOf).join("");
   if (value === false || value === undefined) return "";
-  return visible(String(value)).replace(/[&<>"']/g, (character) => ENTITIES[character] as string);
+  return visible(String(value))
+    .replaceAll("&", "&amp;")
+    .replaceAll("<", "&lt;")
+    .replaceAll(">", "&gt;")
+    .replaceAll('"', "&quot;");
 }

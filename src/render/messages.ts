@@ -1,6 +1,7 @@
 // The one rendering of a conversation, for the viewer and for the HTML export.
 import { stripVTControlCharacters } from "node:util";
 import { oneLine, plural, truncate } from "../text.js";
+import { asTyped } from "../transcript/records.js";
 import { type Call, type Draw, gistOf, inputOf, isForUser } from "./calls.js";
 import { codeBlock } from "./code.js";
 import { markdown, plainText } from "./markdown.js";
@@ -86,7 +87,8 @@ class Renderer {
     if (role !== "assistant" && INTERRUPTED.test(text)) return mark("interruption", text.trim().slice(1, -1));
     if (role === "note")
       return fold("note", "Note", text.slice(0, 1000).replace(/<\/?[\w-]+>/g, " "), this.output(text));
-    return this.shown(text, role === "assistant" || text.includes("```") ? markdown : plainText);
+    if (role === "assistant" || text.includes("```")) return this.shown(text, markdown);
+    return this.shown(asTyped(text), plainText);
   }
 
   private call(call: Call): Markup {

@@ -24,6 +24,7 @@ pre { margin: 0; padding: 9px 12px; white-space: pre-wrap; overflow-wrap: anywhe
 .message > header b { color: var(--text); font-size: 13px; }
 .message.assistant > header { padding-top: 14px; }
 .message.user { margin-top: 24px; padding: 10px 14px 6px; border-radius: 10px; background: var(--accent-wash); }
+.message.user .plain { max-height: 340px; overflow-y: auto; }
 .message.user > header b { color: var(--accent); }
 .message img { display: block; max-width: 100%; max-height: 420px; margin: 8px 0; border: 1px solid var(--line); border-radius: 6px; }
 .record, .result { position: relative; display: flow-root; border-radius: 6px; }
@@ -102,6 +103,8 @@ pre { margin: 0; padding: 9px 12px; white-space: pre-wrap; overflow-wrap: anywhe
   .diff .pair > .removed { border: 0; }
   .pair > .same:first-child { display: none; }
 }
+
+@media print { .fold > .body > pre, .result > pre, .message.user .plain { max-height: none; } }
 
 .hljs-comment, .hljs-quote, .hljs-meta { color: var(--soft); }
 .hljs-keyword, .hljs-selector-tag, .hljs-name { color: var(--violet); }

@@ -7,8 +7,8 @@ import { plain } from "../render/parts.js";
 import { subagentsOf } from "../transcript/layout.js";
 import { REWIND } from "../transcript/records.js";
 import { findRecord } from "../transcript/scan.js";
+import { infoOf } from "./projects.js";
 import type { Outline } from "./protocol.js";
-import { infoOf } from "./routes/catalog.js";
 import type { ViewedSession } from "./viewed.js";
 
 const LONGEST_TASK = 120;

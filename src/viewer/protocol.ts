@@ -8,6 +8,11 @@ export interface HomeInfo {
   isReadOnly: boolean;
 }
 
+export interface ProjectSummary {
+  path: string;
+  sessions: number;
+}
+
 export interface Hit extends SearchHit {
   title: string;
 }

@@ -22,7 +22,7 @@ const MOST_DAMAGE_MARKS = 3;
 const DAMAGE: Record<Damage["reason"], (damage: Damage) => string> = {
   unreadable: ({ length }) => `${plural(length, "byte")} cannot be read`,
   "torn-tail": () => "the last record is cut off, or still being written",
-  "missing-parent": () => "a record is lost before the one",
+  "missing-parent": () => "the record before this one is lost",
   "parent-cycle": () => "records name each other as parents",
 };
 
@@ -79,7 +79,7 @@ function agentNamedBy({ uuid, text }: Result, records: TranscriptRecord[]): stri
 function damageMarks(damage: Damage[]): Markup {
   const marks = damage
     .slice(0, MOST_DAMAGE_MARKS)
-    .map((one) => mark("damage", `Damage: ${DAMAGE[one.reason](one)} at byte ${one.offset}`));
+    .map((one) => mark("damage", `Damage at byte ${one.offset}: ${DAMAGE[one.reason](one)}`));
   const more = damage.length - marks.length;
   return html`${marks}${more > 0 && mark("damage", `${plural(more, "more damaged place")}; belay doctor lists them`)}`;
 }

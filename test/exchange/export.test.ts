@@ -66,11 +66,24 @@ test("text stays text", async () => {
   await box.session.append(call({ command: "```\n<i>" }));
   const html = await textOf(box.home, box.session.id, { format: "html" });
   expect(html).toContain("&lt;/pre&gt;&lt;script&gt;");
-  expect(html).not.toMatch(/<(script|b|i|img|link)\b/);
+  expect(html).not.toMatch(/<(script|i|img|link)\b|<b>never/);
   const markdown = await textOf(box.home, box.session.id, { format: "md" });
   expect(markdown).toContain("&lt;script>alert(1)&lt;/script> \\![x](https://example.com/x) [y\\](javascript:z) ␛[2J");
   expect(markdown).toContain("Use `List<T>`:\n#### User\n```html\n<b>never closed\n```\n");
   expect(markdown).toContain("````\ncommand: ```\n<i>\n````\n");
+});
+
+test("html shows Markdown, highlighted code, and each result inside its call", async () => {
+  const { home, session } = await started();
+  await session.append(answer("**Bold**\n```js\nconst a = 1;\n```"));
+  await session.append(call({ command: "ls" }));
+  await session.append(user([{ type: "tool_result", tool_use_id: "t", content: "cart.ts", is_error: true }]));
+  const html = await textOf(home, session.id, { format: "html" });
+  expect(html).toContain("<strong>Bold</strong>");
+  expect(html).toContain('<span class="hljs-keyword">const</span>');
+  expect(html.match(/<details.*<\/details>/gs)).toEqual([
+    expect.stringMatching(/^<details class="fold tool failed">.*>ls<.*cart\.ts/s),
+  ]);
 });
 
 test("a Claude Code home is exported without a change, and never into itself", () => {

@@ -22,8 +22,8 @@ test("Markdown yields no tag, attribute or address but its own", () => {
 });
 
 test.each([
-  ["links that never close", "[a](".repeat(20_000)],
-  ["lists nested without end", `${"- ".repeat(25_000)}a`],
+  ["links that never close", "[a](".repeat(10_000)],
+  ["lists nested without end", `${"- ".repeat(20_000)}a`],
   ["a long reference used often", `[a]: http://${"b".repeat(5000)}\n\n${"[a]\n\n".repeat(500)}`],
 ])("%s stay plain text, and the next text is Markdown again", (_, text) => {
   expect(markdown(text).source).toBe(`<div class="plain">${text}</div>`);

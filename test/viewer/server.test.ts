@@ -2,8 +2,8 @@ import { once } from "node:events";
 import fs from "node:fs";
 import { request } from "node:http";
 import { expect, test } from "vitest";
-import { sandbox } from "../support/sandbox.js";
-import { chainOf, serve, servedRecords, servedShop } from "./support.js";
+import { sandbox, writeFiles } from "../support/sandbox.js";
+import { chainOf, jsonLines, record, serve, servedRecords, servedShop } from "./support.js";
 
 async function ask({ port }, path, headers = {}, body = undefined) {
   const sent = request({ host: "127.0.0.1", port, path, headers, method: body ? "POST" : "GET" }).end(body);
@@ -103,6 +103,16 @@ test("previews what the command line previews, and holds the session no longer",
   expect(previews.map((preview) => preview.digest)).toEqual([digest, digest, digest]);
   expect(fs.readFileSync(shop.file)).toEqual(stored);
   await home.resumeSession(shop.id);
+});
+
+test("keeps apart two projects that Claude Code files in one folder", async () => {
+  const { api, from } = await servedRecords(chainOf("m", 2));
+  writeFiles(from, {
+    "projects/-srv-app/two.jsonl": jsonLines([record("a", null, "user", "Hi", { cwd: "/srv-app" })]),
+  });
+  expect((await api("/projects")).map(({ path }) => path).sort()).toEqual(["/srv-app", "/srv/app"]);
+  expect(await api("/sessions?project=/srv/app")).toMatchObject([{ id: "one" }]);
+  expect(await api("/sessions?project=/srv-app")).toMatchObject([{ id: "two" }]);
 });
 
 test("never rewinds in a Claude Code home", async () => {

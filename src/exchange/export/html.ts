@@ -1,52 +1,62 @@
-import { printable } from "../../text.js";
-import type { Entry, Part, ReadableSession } from "./entries.js";
-import { COMPACTION, captionOf, headingOf, timeOf } from "./labels.js";
+import { html } from "../../render/markup.js";
+import type { ReadableMessage } from "../../render/parts.js";
+import { MESSAGE_STYLE } from "../../render/style.js";
+import type { Entry, ReadableSession } from "./entries.js";
 
-const POLICY = "default-src 'none'; style-src 'unsafe-inline'; img-src data:";
+const POLICY = "default-src 'none'; style-src 'unsafe-inline'; img-src data:; base-uri 'none'; form-action 'none'";
 
-const STYLE = `
-:root { color-scheme: light dark; }
-body { font: 16px/1.5 system-ui, sans-serif; max-width: 52rem; margin: 2rem auto; padding: 0 1rem; }
-h1 { font-size: 1.5rem; overflow-wrap: anywhere; }
-h3, summary, .aside { font-size: .85rem; opacity: .75; margin: .25rem 0; }
-time { font-weight: normal; margin-left: .5rem; }
-article { margin: .75rem 0; padding: .25rem .75rem; border-radius: .5rem; content-visibility: auto; }
-.user, .summary, pre { background: #8882; }
-.text, pre { white-space: pre-wrap; overflow-wrap: anywhere; }
-pre { font-size: .85rem; padding: .5rem; border-radius: .25rem; }
-img { max-width: 100%; }
-.compaction { border-block: 1px dashed; padding: .5rem; text-align: center; }
+const PAGE_STYLE = `
+body { max-width: 900px; margin: 32px auto; padding: 0 28px; }
+body > :is(h1, h2, p) { overflow-wrap: anywhere; }
+body > h1 { margin: 0; font-size: 22px; line-height: 1.3; }
+body > h2 { margin: 40px 0 0; padding-top: 20px; border-top: 1px solid var(--line); font-size: 17px; }
+.message.assistant + .message.assistant > header { display: none; }
+:target { outline: 2px solid var(--accent); outline-offset: 2px; }
 `;
 
-/** One page with no script, which loads nothing. */
+/** A call waits for its result for no more than this many messages, which bounds the memory that an export takes. */
+const MOST_IN_GROUP = 50;
+
+/** One page with no script, which loads nothing. It shows messages as the viewer does. */
 export async function* toHtml({ id, title, project, entries }: ReadableSession): AsyncGenerator<string> {
+  const { COMPACTION_MARK, renderMessages } = await import("../../render/messages.js");
   yield `<!doctype html>
 <html lang="en"><head><meta charset="utf-8">
 <meta http-equiv="Content-Security-Policy" content="${POLICY}">
+<meta http-equiv="X-DNS-Prefetch-Control" content="off">
 <meta name="viewport" content="width=device-width, initial-scale=1">
-<title>${text(title)}</title><style>${STYLE}</style></head><body>
-<h1>${text(title)}</h1><p class="aside">Session ${text(id)} in ${text(project)}</p>\n`;
-  for await (const entry of entries) yield `${entryHtml(entry)}\n`;
+<style>${MESSAGE_STYLE}${PAGE_STYLE}</style>\n`;
+  yield html`<title>${title}</title></head><body>\n<h1>${title}</h1><p class="aside">Session ${id} in ${project}</p>\n`
+    .source;
+  for await (const item of grouped(entries)) {
+    if (Array.isArray(item)) yield renderMessages(item, { linkTo: (uuid) => `#m-${uuid}` }).source;
+    else yield (item.type === "subagent" ? html`<h2>Subagent ${item.agentId}</h2>` : COMPACTION_MARK).source;
+    yield "\n";
+  }
   yield "</body></html>\n";
 }
 
-function entryHtml(entry: Entry): string {
-  if (entry.type === "compaction") return `<p class="compaction">${COMPACTION}</p>`;
-  if (entry.type === "subagent") return `<h2>Subagent ${text(entry.agentId)}</h2>`;
-  const heading = `<h3>${headingOf(entry)} <time>${timeOf(entry.timestamp)}</time></h3>`;
-  return `<article class="${entry.role}">${heading}${entry.parts.map(partHtml).join("")}</article>`;
-}
-
-function partHtml(part: Part): string {
-  if (part.type === "text") return `<div class="text">${text(part.text)}</div>`;
-  if (part.type === "image") return `<img alt="Image" src="data:${part.mediaType};base64,${part.data}">`;
-  if (part.type === "omitted") return `<p class="aside">${text(captionOf(part))}</p>`;
-  const open = part.type === "call" ? " open" : "";
-  return `<details${open}><summary>${text(captionOf(part))}</summary><pre>${text(part.text)}</pre></details>`;
-}
-
-/** For the content of an element. Stored text never goes into an attribute. */
-function text(stored: string): string {
-  const shown = printable(stored.replaceAll("\r\n", "\n"));
-  return shown.replaceAll("&", "&amp;").replaceAll("<", "&lt;").replaceAll(">", "&gt;");
+/** Keeps each call together with its result. */
+async function* grouped(
+  entries: AsyncIterable<Entry>,
+): AsyncGenerator<ReadableMessage[] | Exclude<Entry, { type: "message" }>> {
+  const group: ReadableMessage[] = [];
+  const waiting = new Set<string>();
+  for await (const entry of entries) {
+    const isOfResponse = entry.type === "message" && (entry.role === "assistant" || entry.role === "tool");
+    if (group.length > 0 && !(isOfResponse && waiting.size > 0 && group.length < MOST_IN_GROUP)) {
+      yield group.splice(0);
+      waiting.clear();
+    }
+    if (entry.type !== "message") {
+      yield entry;
+      continue;
+    }
+    group.push(entry);
+    for (const part of entry.parts) {
+      if (part.type === "call") waiting.add(part.id);
+      else if (part.type === "result") waiting.delete(part.id);
+    }
+  }
+  yield group;
 }

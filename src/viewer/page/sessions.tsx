@@ -1,7 +1,7 @@
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
-import type { ProjectInfo, SessionInfo } from "../../index.js";
-import { type HomeInfo, sessionLink, withQuery } from "../protocol.js";
+import type { SessionInfo } from "../../index.js";
+import { type HomeInfo, type ProjectSummary, sessionLink, withQuery } from "../protocol.js";
 import { useRequest } from "./api.js";
 import { focusNext, usePolling, useShortcuts, useTitle } from "./events.js";
 import { formatClock, formatDay, nameOf, shortPath, titleOf } from "./format.js";
@@ -14,7 +14,7 @@ const REFRESH_MS = 3000;
 export function SessionList({ project, home }: { project: string | undefined; home: HomeInfo }): VNode {
   const [limit, setLimit] = useState(PAGE);
   const sessions = useRequest<SessionInfo[]>(withQuery("/sessions", { project, limit: limit + 1 }));
-  const projects = useRequest<ProjectInfo[]>(sessions.value && "/projects", { version: sessions.value?.[0]?.id });
+  const projects = useRequest<ProjectSummary[]>(sessions.value && "/projects", { version: sessions.value?.[0]?.id });
   const title = project ? nameOf(project) : "All sessions";
   useTitle(title);
   usePolling(REFRESH_MS, () => sessions.isLoading || sessions.failure || sessions.reload());
@@ -26,13 +26,8 @@ export function SessionList({ project, home }: { project: string | undefined; ho
           <span>All sessions</span>
         </a>
         {projects.value?.[0] && <h2>Projects</h2>}
-        {projects.value?.map(({ path, folder, exists, sessions: count }) => (
-          <a
-            key={folder}
-            href={projectLink(path)}
-            aria-current={path === project && "page"}
-            title={exists ? path : `${path} (the folder is gone)`}
-          >
+        {projects.value?.map(({ path, sessions: count }) => (
+          <a key={path} href={projectLink(path)} aria-current={path === project && "page"} title={path}>
             <span>
               {nameOf(path)}
               <small>{shortPath(path, home.userHome)}</small>
@@ -41,7 +36,7 @@ export function SessionList({ project, home }: { project: string | undefined; ho
           </a>
         ))}
       </nav>
-      <main class="scrolls">
+      <main key={project} class="scrolls">
         <div class="column">
           <h1>{title}</h1>
           <p class="aside">{shortPath(project ?? home.dir, home.userHome)}</p>

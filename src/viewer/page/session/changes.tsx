@@ -64,6 +64,9 @@ export function ChangesView({ id, uuid, turn, onRewind }: Props): VNode {
           </>
         )}
       </Await>
+      {loaded.failure && !uuid && (
+        <p class="aside hint">What a single turn changed may still be there: choose one in the outline.</p>
+      )}
     </main>
   );
 }

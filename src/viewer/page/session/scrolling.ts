@@ -45,7 +45,7 @@ export function arriveAt(scroller: HTMLElement, at: string | undefined, find: st
     (match?.startContainer.parentElement ?? target).closest("details") ??
     (find ? target.querySelector("details") : null);
   if (fold) fold.open = true;
-  const output = match?.startContainer.parentElement?.closest("pre");
+  const output = match?.startContainer.parentElement?.closest("pre, .plain");
   for (const box of output ? [output, scroller] : [scroller]) {
     const { top } = (match ?? target).getBoundingClientRect();
     box.scrollBy(0, top - box.getBoundingClientRect().top - box.clientHeight / 4);

@@ -127,7 +127,7 @@ export function Timeline({ route, turnBar, onRead }: Props): VNode {
         </div>
       </div>
       {isAway && (
-        <button type="button" class="to-end" onClick={toEnd}>
+        <button type="button" class="primary to-end" onClick={toEnd}>
           <Icon name="down" />
           Latest
         </button>
