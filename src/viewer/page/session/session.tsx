@@ -22,7 +22,7 @@ const TOAST_MS = 8000;
 export function SessionView({ route, home }: { route: Route; home: HomeInfo }): VNode {
   const { id, query } = route;
   const isChanges = route.view === "changes";
-  const [read, setRead] = useState<Pick<FeedState, "size" | "leaf">>();
+  const [read, setRead] = useState<Pick<FeedState, "size" | "leaf"> & Pick<Route, "visit">>();
   const [version, setVersion] = useState(0);
   const [restore, setRestore] = useState<RestoreRequest>();
   const [toast, setToast] = useState("");
@@ -50,12 +50,10 @@ export function SessionView({ route, home }: { route: Route; home: HomeInfo }): 
     await new Promise((resolve) => setTimeout(resolve, (read?.size ?? 0) / OUTLINE_BYTES_PER_MS));
   });
 
-  const lastArrival = useRef<FeedState["arrival"] | undefined>(undefined);
-  function onRead({ size, leaf, arrival }: FeedState): void {
+  function onRead({ size, leaf }: FeedState): void {
     if (read && size !== read.size)
-      growth.current = { isOutlined: false, at: arrival === lastArrival.current ? Date.now() : 0 };
-    lastArrival.current = arrival;
-    setRead({ size, leaf });
+      growth.current = { isOutlined: false, at: read.visit === route.visit ? Date.now() : 0 };
+    setRead({ size, leaf, visit: route.visit });
   }
 
   function onRestored(message: string): void {
