@@ -19,6 +19,7 @@ type Profile = Record<string, string | undefined>;
 
 const PROFILE_SOURCES = /^(aws_access_key_id|role_arn|credential_process|sso_session|sso_start_url|login_session)$/;
 
+/** @internal */
 export async function awsConfig(
   { env, userHome }: HomeScope,
   settings: SyncSettings,
