@@ -45,8 +45,8 @@ export function lazily<Name extends string>(
   };
 }
 
-/** The commands that add file history. */
-const RECORDING = new Set(["run", "hook", "agent"]);
+/** The commands that add file history, besides `hook`, which sees to all this itself. */
+const RECORDING = new Set(["run", "agent"]);
 /** The commands that `sync.auto` pushes after. The agent sees to that itself. */
 const PUSHED = new Set(["run", "rewind", "redo"]);
 

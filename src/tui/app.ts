@@ -14,6 +14,8 @@ export interface AppOptions extends Omit<AgentOptions, "onEvent" | "approve"> {
   home: Home;
   /** The process's own by default. */
   terminal?: Terminal;
+  /** Called when a turn or other work has ended, however it did. */
+  afterWork?: () => void;
 }
 
 /** The agent in a terminal. It does one thing at a time, and queues what is typed meanwhile. */
@@ -113,6 +115,7 @@ export class App {
       this.interrupter = undefined;
       status.stop();
       chat.settle();
+      this.options.afterWork?.();
     }
   }
 

@@ -216,3 +216,15 @@ test.skipIf(process.getuid() !== 0)(
     expect(box.read("a")).toBe("0");
   },
 );
+
+test("a rewound branch is listed and can be switched back to, without its files", () => {
+  const { belay, exists } = sandbox();
+  belay(shell("touch one"));
+  belay(["rewind", "--yes"]);
+  belay(shell("touch two"));
+  const { leaf } = belay(["branches", "--json"])
+    .json()
+    .find(({ isActive }) => !isActive);
+  expect(belay(["switch", leaf]).status).toBe(0);
+  expect([belay(["show"]).stdout, exists("one")]).toEqual([expect.stringContaining("touch one"), false]);
+});

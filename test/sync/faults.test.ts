@@ -240,3 +240,15 @@ test("a program that embeds Belay pushes after each turn in its own process, if 
   await b.sync.pull();
   expect(await b.prompts(id)).toEqual(["one"]);
 });
+
+test("sync.auto pushes a hooked client's turn when it stops", async () => {
+  const { machine } = await fleet(server);
+  const [a, b] = [await machine({}, { auto: true }), await machine()];
+  for (const hook_event_name of ["UserPromptSubmit", "Stop"])
+    a.belay(["hook"], { input: JSON.stringify({ hook_event_name, session_id: "hooked", cwd: a.root, prompt: "one" }) });
+  await eventually(async () => {
+    await b.sync.pull();
+    expect(await b.prompts("hooked")).toEqual(["one"]);
+    expect(isLocked(pusherLock(a.dir))).toBe(false);
+  });
+});

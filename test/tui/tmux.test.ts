@@ -68,3 +68,15 @@ test.runIf(hasTmux)("when its terminal is closed, it ends its command, writes th
   const [{ file }] = box.belay(["sessions", "--json"]).json();
   expect(fs.readFileSync(file, "utf8")).toMatch(/Interrupted by the user.*"type":"summary"/s);
 });
+
+test.runIf(hasTmux)("with sync.auto, a push starts after each turn", async () => {
+  const box = await withModel({}, say("Hello"));
+  // With no bucket the push fails at once, and the next turn says so.
+  box.belay(["config", "set", "sync.auto", "true"]);
+  const { type, shows } = inTmux(box);
+  await shows("/help");
+  type("Hi", "Enter");
+  await vi.waitFor(() => expect(box.sh("cat $BELAY_HOME/cache/sync/due/* 2>&1")).toBe("INVALID_SETTINGS"), 20_000);
+  type("!true", "Enter");
+  await shows("The last automatic push failed");
+});

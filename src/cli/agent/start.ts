@@ -55,7 +55,7 @@ async function runInTerminal(cli: Cli, options: Options): Promise<void> {
     }),
   ]);
   if (await wantsTrust(opened.project)) await askForTrust(cli, opened.project);
-  app = new App(opened);
+  app = new App({ ...opened, afterWork: () => void startAutoPush(opened.project) });
   const stopListening = onStopSignal(() => app?.quit());
   const id = await app.run().finally(stopListening);
   app = undefined;

@@ -3,9 +3,11 @@ import type { Command } from "commander";
 import { parseJson } from "../../disk/read.js";
 import { BelayError, explain } from "../../errors.js";
 import { eventToRecord } from "../../exchange/hook/event.js";
+import type { Home } from "../../home/home.js";
 import { oneLine } from "../../text.js";
 import { Cli } from "../cli.js";
 import { note, writeOut } from "../output.js";
+import { startDailyGc } from "../upkeep/daily-gc.js";
 
 /**
  * Always exits with 0, since 2 would block the client. Plain output could reach the model's context, so it prints
@@ -27,7 +29,9 @@ export async function hook(command: Command): Promise<void> {
       const settings = { checkpoint: { watch: false } };
       const opening = cli.home({ settings, notify: (message) => messages.push(message) });
       const [home, { recordHookEvent }] = await Promise.all([opening, import("../../exchange/hook/record.js")]);
-      await recordHookEvent(home, event, { projectDir: process.env.CLAUDE_PROJECT_DIR || undefined });
+      const projectDir = process.env.CLAUDE_PROJECT_DIR || undefined;
+      await recordHookEvent(home, event, { projectDir });
+      if (event.hook_event_name === "Stop") await afterTurn(home, projectDir ?? event.cwd).catch(() => {});
       await cli.close();
     }
   } catch (thrown) {
@@ -38,6 +42,11 @@ export async function hook(command: Command): Promise<void> {
   for (const message of messages) note(message);
   if (messages.length > 0) await writeOut(`${JSON.stringify({ systemMessage: `Belay: ${messages.join("; ")}` })}\n`);
   else if (cli.json) await writeOut("{}\n");
+}
+
+async function afterTurn(home: Home, folder: string): Promise<void> {
+  await (await import("../sync/auto-push.js")).startAutoPush(await home.project(folder));
+  await startDailyGc(home);
 }
 
 async function describe(error: unknown, cli: Cli): Promise<string> {

@@ -106,6 +106,12 @@ function addManagingCommands(program: Command): void {
     .action(lazily(manage, "fork"));
 
   addCommand(program, {
+    usage: "switch <leaf> [id]",
+    description: "continue a conversation from another of its branches; files stay",
+    example: "belay switch 0b6f7d4e-5c1a-4e0b-9a57-3f2a8c1d9e44",
+  }).action(lazily(manage, "switchBranch"));
+
+  addCommand(program, {
     usage: "rename [id] [title]",
     description: "give a session a title",
     example: 'belay rename 3f2a "Cart refactoring"',

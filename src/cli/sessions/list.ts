@@ -29,7 +29,7 @@ export async function turns(cli: Cli, id: string | undefined): Promise<void> {
   await cli.print(found, () =>
     table(
       found.map(({ uuid, timestamp, text, isActive, steps, openSteps }) => {
-        const state = !isActive ? "rewound" : openSteps.length > 0 ? "unfinished" : plural(steps, "step");
+        const state = !isActive ? "not active" : openSteps.length > 0 ? "unfinished" : plural(steps, "step");
         return [shortId(uuid), formatTime(timestamp ?? ""), state, oneLine(asTyped(text), TEXT_WIDTH)];
       }),
     ),

@@ -10,6 +10,15 @@ export async function fork(cli: Cli, id: string | undefined, { at, title }: Fork
   await cli.print({ id: session.id }, () => session.id);
 }
 
+export async function switchBranch(cli: Cli, leaf: string, id: string | undefined): Promise<void> {
+  const session = await (await cli.home()).resumeSession(await sessionId(cli, id));
+  await session.switchBranch(leaf);
+  await session.close({ summary: false });
+  await cli.print({ id: session.id, leaf }, () =>
+    cell(`Session ${session.id} now goes on from ${leaf}. No file was changed.`),
+  );
+}
+
 /** With one argument, that is the title, and the session is the latest. */
 export async function rename(cli: Cli, first: string | undefined, second: string | undefined): Promise<void> {
   const title = second ?? first;
