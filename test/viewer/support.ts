@@ -10,7 +10,12 @@ import { FILES, recordShop } from "./shop.js";
 /** Runs the built `belay ui` until the test ends. */
 export async function serve(box, args = []) {
   const child = spawn(process.execPath, [BIN, "ui", "--json", ...args], { cwd: box.root, env: box.env });
-  onTestFinished(() => void child.kill());
+  const exited = once(child, "exit");
+  // It writes in its home as it ends, so that folder cannot be removed any sooner.
+  onTestFinished(async () => {
+    child.kill();
+    await exited;
+  });
   const output = { stdout: "", stderr: "" };
   for (const name of ["stdout", "stderr"]) child[name].on("data", (chunk) => (output[name] += chunk));
   await once(child.stdout, "data");
