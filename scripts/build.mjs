@@ -16,6 +16,23 @@ const workers = readdirSync("src", { recursive: true })
   .filter((file) => file.endsWith("-worker.ts"))
   .map((file) => [basename(file, ".ts"), `src/${file}`]);
 
+/** The terminal library compiles a pattern of every emoji as it loads, which is a fifth of the agent's start. */
+const lazyEmojiPattern = {
+  name: "lazy-emoji-pattern",
+  transform: {
+    filter: { id: /pi-tui\/dist\/utils\.js$/ },
+    handler(code) {
+      const eager = "/^\\p{RGI_Emoji}$/v";
+      if (!code.includes(eager)) this.error("The emoji pattern has changed; see whether this step is still needed");
+      const source = JSON.stringify(eager.slice(1, -2));
+      return code.replace(
+        eager,
+        () => `{ test(text) { return (this.pattern ??= RegExp(${source}, "v")).test(text); } }`,
+      );
+    },
+  },
+};
+
 rmSync("dist", { recursive: true, force: true });
 const { output } = await build({
   input: Object.fromEntries([...published, ...workers, ["belay", "src/cli/launcher.ts"]]),
@@ -24,6 +41,7 @@ const { output } = await build({
   resolve: { mainFields: ["module", "main"], extensionAlias: { ".js": [".ts", ".js"] } },
   transform: { target: "node20" },
   logLevel: "warn",
+  plugins: [lazyEmojiPattern],
   output: {
     // Chunks lie beside the entries, so that any module finds a worker or an asset by its own URL.
     dir: "dist",
@@ -32,10 +50,18 @@ const { output } = await build({
     dynamicImportInCjs: false,
     entryFileNames: "[name].cjs",
     chunkFileNames: "[name]-[hash].cjs",
-    minify: { compress: true, mangle: false },
+    // What nearly every command needs is one file, and what a session needs is another.
+    codeSplitting: {
+      groups: [
+        { name: "base", test: /src\/(version|errors|text|files\/paths)\.ts$/, priority: 3 },
+        { name: "home", test: /src\/home\/home\.ts$/, priority: 2 },
+        { name: "session", test: /src\/home\/sessions\.ts$/, priority: 1 },
+      ],
+    },
+    minify: { compress: true, mangle: false, codegen: { removeWhitespace: true, asciiOnly: true } },
   },
 });
-for (const [name] of [...published, ...workers]) {
+for (const [name] of published) {
   const { exports } = output.find((chunk) => chunk.isEntry && chunk.name === name);
   writeFileSync(
     `dist/${name}.js`,

@@ -1,5 +1,6 @@
 import { closeSync, fstatSync, openSync, readFileSync } from "node:fs";
 import { basename, join } from "node:path";
+import { linesForward } from "../disk/lines.js";
 import { isLocked } from "../disk/lock.js";
 import { listFolder } from "../disk/read.js";
 import { isTemporary } from "../disk/write.js";
@@ -9,7 +10,6 @@ import type { Home } from "../home/home.js";
 import type { PortableHistory } from "../session/portable.js";
 import { plural } from "../text.js";
 import { locateSession, projectPathOf, type SessionLocation, sideFolder, subagentsOf } from "../transcript/layout.js";
-import { linesForward } from "../transcript/lines.js";
 import { idOf } from "../transcript/link.js";
 import { type Damage, isMessage, type TranscriptRecord } from "../transcript/records.js";
 import { findRecord, type Located, parseLine } from "../transcript/scan.js";

@@ -1,8 +1,9 @@
 import { fstatSync } from "node:fs";
 import { join } from "node:path";
 import { AppendLog } from "../disk/append-log.js";
+import { type Line, linesBackward } from "../disk/lines.js";
 import { withLock } from "../disk/lock.js";
-import { ifExists, listFolder, parseJson, readRange, withFile } from "../disk/read.js";
+import { ifExists, listFolder, parseJson, withFile } from "../disk/read.js";
 import { isTemporary, remove, replaceFile } from "../disk/write.js";
 import { BelayError } from "../errors.js";
 import { type HomeScope, requireWritable } from "../scope.js";
@@ -39,7 +40,6 @@ interface StoredPrompt {
 
 const HISTORY = "history.jsonl";
 const RECENT = { count: 20, length: 200 };
-const CHUNK_BYTES = 1 << 16;
 const NEWLINE = 0x0a;
 
 export async function addPrompt(home: HomeScope, { text, project, sessionId }: NewPrompt): Promise<void> {
@@ -71,10 +71,10 @@ export function readHistory(home: HomeScope, { project, search = "", limit = 20 
   const sought = search.toLowerCase();
   const found: PromptEntry[] = [];
   const damaged: number[] = [];
-  eachLineFromEnd(file, (line, offset, isLast) => {
+  eachLineFromEnd(file, ({ bytes: line, offset, isEnded }) => {
     const stored = parsePrompt(line);
     // The last line may still be on its way.
-    if (!stored && !isLast && line.toString().trim()) damaged.push(offset);
+    if (!stored && isEnded && line.toString().trim()) damaged.push(offset);
     if (stored && (project ?? stored.project) === stored.project && stored.display.toLowerCase().includes(sought)) {
       const { display: text, sessionId, timestamp } = stored;
       found.push({ text, project: stored.project, sessionId, timestamp });
@@ -129,10 +129,10 @@ function rewrite(file: string, change: (line: Buffer) => Buffer | undefined): vo
   const newline = Buffer.of(NEWLINE);
   const parts: Buffer[] = [];
   let isChanged = false;
-  eachLineFromEnd(file, (line) => {
+  eachLineFromEnd(file, ({ bytes: line }) => {
     const kept = change(line);
     isChanged ||= kept !== line;
-    if (kept) parts.push(newline, kept);
+    if (kept) parts.push(newline, Buffer.from(kept));
     return true;
   });
   if (isChanged) replaceFile(file, Buffer.concat(parts.reverse()));
@@ -144,24 +144,10 @@ function parsePrompt(line: Buffer): StoredPrompt | undefined {
   return typeof stored?.display === "string" ? stored : undefined;
 }
 
-/** Stops when `visit` returns false. `isLast` marks a line with no newline after it. */
-function eachLineFromEnd(file: string, visit: (line: Buffer, offset: number, isLast: boolean) => boolean): void {
+/** Stops when `visit` returns false. */
+function eachLineFromEnd(file: string, visit: (line: Line) => boolean): void {
   const read = (fd: number): void => {
-    const { size } = fstatSync(fd);
-    let start = size;
-    let unread = Buffer.alloc(0);
-    while (start > 0 || unread.length > 0) {
-      const newline = unread.lastIndexOf(NEWLINE);
-      if (newline < 0 && start > 0) {
-        const length = Math.min(start, Math.max(CHUNK_BYTES, unread.length));
-        start -= length;
-        unread = Buffer.concat([readRange(fd, start, length), unread]);
-        continue;
-      }
-      const line = unread.subarray(newline + 1);
-      if (line.length > 0 && !visit(line, start + newline + 1, start + unread.length === size)) return;
-      unread = unread.subarray(0, Math.max(newline, 0));
-    }
+    for (const line of linesBackward(fd, fstatSync(fd).size)) if (!visit(line)) return;
   };
   ifExists(() => withFile(file, read));
 }

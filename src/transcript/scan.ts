@@ -1,7 +1,7 @@
 import fs from "node:fs";
+import { type Line, linesBackward, linesForward } from "../disk/lines.js";
 import { parseJson, readRange } from "../disk/read.js";
 import { attempt } from "../errors.js";
-import { type Line, linesBackward, linesForward } from "./lines.js";
 import type { Damage, TranscriptRecord } from "./records.js";
 import { type Located, salvage } from "./salvage.js";
 

@@ -1,10 +1,10 @@
 import { fstatSync, statSync } from "node:fs";
 import { setImmediate as nextTurn } from "node:timers/promises";
+import { type Line, linesBackward, linesForward } from "../disk/lines.js";
 import { withFile } from "../disk/read.js";
 import { attempt } from "../errors.js";
 import { Chain, type Gap, NeedsEarlier } from "./chain.js";
 import { selectBranch } from "./conversation.js";
-import { type Line, linesBackward, linesForward } from "./lines.js";
 import { isMessageLink, type Link, toLink } from "./link.js";
 import type { Damage } from "./records.js";
 import { parseLine } from "./scan.js";

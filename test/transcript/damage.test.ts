@@ -1,7 +1,7 @@
 import fs from "node:fs";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { linesBackward, linesForward } from "../../src/transcript/lines.js";
+import { linesBackward, linesForward } from "../../src/disk/lines.js";
 import { scratch } from "../support/sandbox.js";
 import { answer, expectSendable, linesOf, started, textsOf } from "../support/sessions.js";
 

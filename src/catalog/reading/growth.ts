@@ -1,6 +1,6 @@
 import { type Stats, statSync } from "node:fs";
+import { linesBackward, linesForward } from "../../disk/lines.js";
 import { readRange, withFile } from "../../disk/read.js";
-import { linesBackward, linesForward } from "../../transcript/lines.js";
 import { checksum } from "../cache-file.js";
 import type { Piece } from "./pieces.js";
 

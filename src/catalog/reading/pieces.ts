@@ -1,5 +1,5 @@
+import { type Line, linesForward } from "../../disk/lines.js";
 import { readInto, withFile } from "../../disk/read.js";
-import { type Line, linesForward } from "../../transcript/lines.js";
 import { type Located, parseLine } from "../../transcript/scan.js";
 
 const NEWLINE = 0x0a;

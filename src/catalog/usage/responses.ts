@@ -1,4 +1,4 @@
-import type { Line } from "../../transcript/lines.js";
+import type { Line } from "../../disk/lines.js";
 import type { TranscriptRecord } from "../../transcript/records.js";
 import { parseLine } from "../../transcript/scan.js";
 import { linesContaining, type Piece } from "../reading/pieces.js";

@@ -3,41 +3,19 @@ import { statSync } from "node:fs";
 import { readDetails } from "../../catalog/facts.js";
 import { redact } from "../../catalog/secrets.js";
 import type { Home } from "../../home/home.js";
-import { isObject } from "../../settings/json.js";
+import { type Part, type ReadableMessage, readable } from "../../render/parts.js";
 import { knownSecrets } from "../../state/known-secrets.js";
 import { oneLine, plural } from "../../text.js";
 import { readConversation } from "../../transcript/conversation.js";
 import { locateSession, projectPathOf, subagentsOf } from "../../transcript/layout.js";
 import { isMessageLink } from "../../transcript/link.js";
-import {
-  blocksOf,
-  type ContentBlock,
-  contentOf,
-  isMessage,
-  isPrompt,
-  type TranscriptRecord,
-  textOf,
-} from "../../transcript/records.js";
+import { contentOf, isMessage, isPrompt, textOf } from "../../transcript/records.js";
 import { findRecord, recordsAt } from "../../transcript/scan.js";
 
-export type Part =
-  | { type: "text" | "thinking"; text: string }
-  /** `text` is the input, a field to a line. */
-  | { type: "call"; id: string; name: string; text: string }
-  | { type: "result"; id: string; isError: boolean; text: string }
-  /** `data` is base64. */
-  | { type: "image"; mediaType: string; data: string }
-  | { type: "omitted"; text: string };
+export type { Part };
 
 export type Entry =
-  /** A "note" is written by the client, and a "summary" stands for what a compaction took out. */
-  | {
-      type: "message";
-      role: "user" | "assistant" | "tool" | "note" | "summary";
-      uuid: string;
-      timestamp: string | undefined;
-      parts: Part[];
-    }
+  | ({ type: "message" } & ReadableMessage)
   | { type: "compaction"; timestamp: string | undefined }
   /** The entries that follow, up to the next of these, are this subagent's. */
   | { type: "subagent"; agentId: string };
@@ -56,7 +34,6 @@ export interface EntryOptions {
 }
 
 const LONGEST_TITLE = 200;
-const DEEPEST_INPUT = 20;
 
 export async function readEntries(home: Home, id: string, options: EntryOptions = {}): Promise<ReadableSession> {
   const session = locateSession(home.dir, id);
@@ -106,52 +83,17 @@ class Reader {
         yield { type: "compaction", timestamp };
         continue;
       }
+      const message = readable(record);
       const parts: Part[] = [];
-      for (const part of blocksOf(contentOf(record)).flatMap((block) => this.partsOf(block)))
-        parts.push("text" in part ? { ...part, text: await this.clean(part.text) } : part);
-      if (parts.length > 0) yield { type: "message", role: roleOf(record), uuid: plain(record.uuid), timestamp, parts };
+      for (const part of message.parts) parts.push(await this.cleanPart(part));
+      if (parts.length > 0) yield { type: "message", ...message, parts };
     }
   }
 
-  private partsOf(block: ContentBlock): Part[] {
-    const { type } = block;
-    if (type === "text" || type === "thinking")
-      return plain(block[type]).trim() ? [{ type, text: plain(block[type]) }] : [];
-    if (type.endsWith("tool_use"))
-      return [{ type: "call", id: plain(block.id), name: plain(block.name), text: inputText(block.input) }];
-    if (type !== "tool_result") return [this.attachment(block)];
-    const content = blocksOf(contentOf({ type: "user", content: block.content }));
-    return [
-      { type: "result", id: plain(block.tool_use_id), isError: block.is_error === true, text: textOf(content) },
-      ...content.filter((inner) => inner.type !== "text").map((inner) => this.attachment(inner)),
-    ];
+  private async cleanPart(part: Part): Promise<Part> {
+    if (part.type === "image") return this.secrets ? { type: "omitted", text: "image" } : part;
+    const text = await this.clean(part.text);
+    // A call's `input` holds whatever secret was just taken out of its text.
+    return part.type === "call" && text !== part.text ? { ...part, text, input: undefined } : { ...part, text };
   }
-
-  private attachment({ type, source }: ContentBlock): Part {
-    const [mediaType, data] = isObject(source) ? [plain(source.media_type), plain(source.data)] : ["", ""];
-    const isImage = type === "image" && /^image\/(png|jpeg|gif|webp)$/.test(mediaType) && !/[^A-Za-z0-9+/=]/.test(data);
-    return isImage && !this.secrets ? { type: "image", mediaType, data } : { type: "omitted", text: type };
-  }
-}
-
-function roleOf(record: TranscriptRecord): Extract<Entry, { type: "message" }>["role"] {
-  if (record.type === "assistant") return "assistant";
-  if (record.isCompactSummary) return "summary";
-  if (isPrompt(record)) return "user";
-  return blocksOf(contentOf(record)).some(({ type }) => type === "tool_result") ? "tool" : "note";
-}
-
-function plain(value: unknown): string {
-  return typeof value === "string" ? value : "";
-}
-
-/** Strings stand as they are rather than as JSON, which is easier to read and hides no secret behind an escape. */
-function inputText(value: unknown, depth = 0): string {
-  if (typeof value !== "object" || value === null) return String(value ?? "");
-  if (depth > DEEPEST_INPUT) return "…";
-  const lines = Object.entries(value).map(([name, inner]) => {
-    const isNested = typeof inner === "object" && inner !== null;
-    return `${"  ".repeat(depth)}${name}:${isNested ? "\n" : " "}${inputText(inner, depth + 1)}`;
-  });
-  return lines.join("\n");
 }

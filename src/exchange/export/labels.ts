@@ -1,4 +1,4 @@
-// The words that the Markdown and the HTML have in common.
+// The words of the Markdown export.
 import { oneLine } from "../../text.js";
 import type { Entry, Part } from "./entries.js";
 

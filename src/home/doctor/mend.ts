@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
 import fs from "node:fs";
-import { linesForward } from "../../transcript/lines.js";
+import { linesForward } from "../../disk/lines.js";
 import { idOf, isMessageLink, type Link } from "../../transcript/link.js";
 import { OUTCOME_UNKNOWN } from "../../transcript/messages.js";
 import { blocksOf, type ContentBlock, contentOf, type TranscriptRecord, textOf } from "../../transcript/records.js";

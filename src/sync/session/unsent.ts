@@ -1,11 +1,11 @@
 import { fstatSync } from "node:fs";
+import { linesBackward, linesForward } from "../../disk/lines.js";
 import { isLocked } from "../../disk/lock.js";
 import { readRange, withFile } from "../../disk/read.js";
 import { attempt } from "../../errors.js";
 import { withLine } from "../../exchange/lines.js";
 import { withUuid } from "../../exchange/session-copy.js";
 import { EXPIRED, IMPORTED, type RewindData, STEP } from "../../session/history/records.js";
-import { linesBackward, linesForward } from "../../transcript/lines.js";
 import { type Damage, REWIND, type TranscriptRecord } from "../../transcript/records.js";
 import { type Located, parseLine } from "../../transcript/scan.js";
 import { type Cursor, digest, item, type Stock } from "./stock.js";

@@ -1,4 +1,4 @@
-import { readInto } from "../disk/read.js";
+import { readInto } from "./read.js";
 
 const NEWLINE = 0x0a;
 const FIRST_CHUNK = 1 << 16;
