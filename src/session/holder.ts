@@ -62,7 +62,11 @@ export async function holdTranscript(
   }
   const program = basename(process.argv[1] ?? process.argv0);
   const holder: Holder = { pid: process.pid, host: hostname(), program, since: new Date().toISOString() };
-  quietly(() => replaceFile(named, JSON.stringify(holder), { sync: "none" }));
+  quietly(() => {
+    // A dead holder's name goes first, because ext4 flushes a file that is renamed over another.
+    remove(named);
+    replaceFile(named, JSON.stringify(holder), { sync: "none" });
+  });
   return {
     log,
     release(): void {

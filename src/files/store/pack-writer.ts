@@ -8,6 +8,8 @@ import { Pack } from "./pack.js";
 import { BLOCK_SIZE, COMPRESSED, HASH_SIZE, INDEX_ROW, MAGIC, PACK_SUFFIX, TRAILER_SIZE } from "./pack-format.js";
 
 const BLOCKS_IN_FLIGHT = 16;
+/** An ordinary step's pack is no larger, and the step waits for it. Merging compresses most of it later. */
+const PLAIN_BLOCKS = 4;
 const FAST_BROTLI = { chunkSize: BLOCK_SIZE + 1024, params: { [constants.BROTLI_PARAM_QUALITY]: 1 } };
 const compress = promisify(brotliCompress);
 
@@ -47,9 +49,7 @@ export class PackWriter {
   /** Syncs the pack and gives it its name. The caller syncs the folder. */
   async finish(): Promise<Pack> {
     const tail = this.block.subarray(0, this.streamLength % BLOCK_SIZE);
-    // An ordinary step's pack is less than a block, and the step waits for it. Merging compresses it later.
-    if (this.streamLength < BLOCK_SIZE) this.writeBlock(tail, 0);
-    else if (tail.length > 0) this.send(tail);
+    if (tail.length > 0) this.send(tail);
     while (this.inFlight.length > 0) await this.writeOldest();
 
     const tables = this.tables();
@@ -74,7 +74,8 @@ export class PackWriter {
   }
 
   private send(plain: Buffer): void {
-    this.inFlight.push({ plain, packed: compress(plain, FAST_BROTLI) });
+    if (this.sizes.length < PLAIN_BLOCKS) this.writeBlock(plain, 0);
+    else this.inFlight.push({ plain, packed: compress(plain, FAST_BROTLI) });
   }
 
   private async writeOldest(): Promise<void> {
