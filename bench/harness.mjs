@@ -62,7 +62,11 @@ export function timeProcess(command, args, { env, ...options } = {}) {
  * object; `rssMb`, the peak memory, is added to it.
  */
 export function runOffline(source, { node = process.execPath, ...options } = {}) {
-  const peak = 'process.on("exit", () => console.log(process.resourceUsage().maxRSS / 1024));';
+  // On Linux, `maxRSS` starts at the size of the parent process.
+  const peak = `import { readFileSync as readStatus } from "node:fs";
+    process.on("exit", () => console.log((process.platform === "linux"
+      ? /VmHWM:\\s*(\\d+)/.exec(readStatus("/proc/self/status", "utf8"))[1]
+      : process.resourceUsage().maxRSS) / 1024));`;
   const [command, ...args] = offline([node, "--input-type=module", "-e", `${peak}\n${source}`]);
   const lines = timeProcess(command, args, options).stdout.trim().split("\n");
   return { ...JSON.parse(lines.at(-2)), rssMb: Number(lines.at(-1)) };

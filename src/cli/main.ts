@@ -15,6 +15,19 @@ import { addSyncCommands } from "./sync/commands.js";
 import { addUpkeepCommands } from "./upkeep/commands.js";
 import { addViewerCommands } from "./viewer/commands.js";
 
+const GROUPS = [
+  addSessionCommands,
+  addCatalogCommands,
+  addConfigCommands,
+  addPermissionCommands,
+  addExtensionCommands,
+  addStateCommands,
+  addUpkeepCommands,
+  addExchangeCommands,
+  addViewerCommands,
+  addSyncCommands,
+];
+
 const program = new Command("belay")
   .description("Crash-safe sessions and complete undo for coding agents.")
   .version(VERSION)
@@ -25,16 +38,13 @@ const program = new Command("belay")
 
 addSharedOptions(program);
 addAgentCommands(program);
-addSessionCommands(program);
-addCatalogCommands(program);
-addConfigCommands(program);
-addPermissionCommands(program);
-addExtensionCommands(program);
-addStateCommands(program);
-addUpkeepCommands(program);
-addExchangeCommands(program);
-addViewerCommands(program);
-addSyncCommands(program);
+
+// Declaring every command takes as long as running a small one, so it stops at the group that has the one asked for.
+const [first] = process.argv.slice(2);
+for (const addGroup of GROUPS) {
+  if (first === undefined || program.commands.some((command) => command.name() === first)) break;
+  addGroup(program);
+}
 
 // A reader such as `head` may leave early, or the terminal close; what the command does must still run to its end.
 process.stdout.on("error", (error) => {

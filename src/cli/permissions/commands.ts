@@ -14,13 +14,13 @@ export function permissionModeOption(): Option {
 export function addPermissionCommands(program: Command): void {
   const permissions = addCommand(program, {
     usage: "permissions",
-    description: "See what tool calls are allowed, and why",
+    description: "see what tool calls are allowed, and why",
     example: `belay permissions check Bash '{"command": "git push"}'`,
   });
 
   addCommand(permissions, {
     usage: "check <tool> <input-json>",
-    description: "Say which rule decides a tool call, without running it",
+    description: "say which rule decides a tool call, without running it",
     example: `belay permissions check Read '{"file_path": ".env"}'`,
   })
     .addOption(permissionModeOption())
@@ -28,13 +28,13 @@ export function addPermissionCommands(program: Command): void {
 
   addCommand(permissions, {
     usage: "list",
-    description: "List the rules, their files and where their paths resolve",
+    description: "list the rules, their files and where their paths resolve",
     example: "belay permissions list --json",
   }).action(lazily(handlers, "list"));
 
   addCommand(permissions, {
     usage: "forget <rules...>",
-    description: "Remove approvals that were saved for this project",
+    description: "remove approvals that were saved for this project",
     example: "belay permissions forget 'Bash(npm test *)'",
   }).action(lazily(handlers, "forget"));
 }
