@@ -97,3 +97,12 @@ test("a file that the session made and removed is not the one that the user made
   await session.rewind({ to: first.uuid });
   expect(read("notes")).toBe("mine");
 });
+
+test("a change that the user has already taken back by hand is no conflict for a longer rewind", async () => {
+  const { session, turn, read, write } = await started({ a: "0" });
+  const first = await turn("printf 1 > a");
+  await turn("printf 2 > a");
+  write({ a: "1" });
+  await session.rewind({ to: first.uuid });
+  expect(read("a")).toBe("0");
+});

@@ -1,4 +1,4 @@
-import { byPath, type Change, sameState, sha256 } from "../../files/entry.js";
+import { byPath, type Change, sha256 } from "../../files/entry.js";
 import type { Present } from "../../files/present.js";
 import { MissingContent } from "../../files/store/store.js";
 import type { ProjectHistory } from "../history/project-history.js";
@@ -44,13 +44,9 @@ export function doubter(
 export function findTargets(reversals: Reversal[], present: Present, databases: DatabaseHistory): Targets {
   const perPath = new Map<string, Reversal[]>();
   for (const reversal of reversals) {
-    const known = perPath.get(reversal.path) ?? [];
-    const newer = known.at(-1);
-    // With no edit by hand between them, two changes are one, and what lay between cannot conflict.
-    if (newer && reversal.after !== undefined && sameState(newer.before, reversal.after))
-      known[known.length - 1] = { ...newer, before: reversal.before, doubt: newer.doubt ?? reversal.doubt };
-    else known.push(reversal);
-    perPath.set(reversal.path, known);
+    const known = perPath.get(reversal.path);
+    if (known) known.push(reversal);
+    else perPath.set(reversal.path, [reversal]);
   }
   const targets = new Targets(present);
   const families = findDatabases(perPath, present, databases);

@@ -23,7 +23,7 @@ export class Targets {
     const now = this.present.stateOf(path);
     let state = now;
     let conflict: ConflictReason | undefined;
-    for (const { before, after, doubt } of reversals) {
+    for (const { before, after, doubt } of withoutRoundTrips(reversals)) {
       // What a step left skipped is never removed. Only a backed-up file may go back over it, as a conflict.
       if (after?.type === "skipped" && state && state === now && (before === null || state.type !== "file")) {
         this.skip(path, after.reason);
@@ -41,7 +41,6 @@ export class Targets {
 
   /** The state with one change taken out of it; undefined if later edits are in the way. */
   private takeBack(state: State, before: State, after: State | undefined, mayMerge: boolean): State | undefined {
-    if (after !== undefined && sameState(before, after) && mayMerge) return state;
     if (after === undefined || sameState(state, after) || sameState(state, before)) return before;
     if (state?.type === "skipped" && after?.type === "skipped") return before;
     if (state?.type === "folder" && after?.type === "folder") return before?.type === "folder" ? state : before;
@@ -147,4 +146,27 @@ export class Targets {
       .filter(([path]) => !(spokenFor.has(path) && isOnlyFolder(path)))
       .map(([path, reason]) => ({ path, reason }));
   }
+}
+
+/** Drops each run of changes that ends as it began with no edit by hand in between, such as a scratch file's. */
+function withoutRoundTrips(newestFirst: Reversal[]): Reversal[] {
+  const kept: Reversal[] = [];
+  /** For each state that the present run has left a path in, where in `kept` that was. */
+  let reached = new Map<string, number>();
+  for (const reversal of newestFirst) {
+    const { before, after } = reversal;
+    const newer = kept.at(-1);
+    if (after === undefined || !newer || !sameState(newer.before, after)) reached = new Map();
+    if (after !== undefined) reached.set(keyOf(after), kept.length);
+    kept.push(reversal);
+    const start = reached.get(keyOf(before));
+    // A database's unchanged member is listed by itself, to be compared with the present.
+    if (start === undefined || start === kept.length - 1) continue;
+    for (const dropped of kept.splice(start)) reached.delete(keyOf(dropped.after ?? null));
+  }
+  return kept;
+}
+
+function keyOf(state: State): string {
+  return JSON.stringify(state);
 }
