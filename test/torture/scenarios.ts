@@ -170,6 +170,18 @@ const overlap = {
   },
 };
 
+/** Closing syncs as `flush` does, even when it has no summary to add. */
+const closing = {
+  ...overlap,
+  operations: {
+    ...overlap.operations,
+    async flush(world, { isRetry } = {}) {
+      if (isRetry) world.session = await world.home.resumeSession(world.facts.id);
+      await world.session.close({ summary: false });
+    },
+  },
+};
+
 const settings = {
   async prepare(world) {
     await world.open();
@@ -310,4 +322,4 @@ const bundle = {
   },
 };
 
-export const SCENARIOS = { import: bundle, append, undo, overlap, settings, plugin, gc, move };
+export const SCENARIOS = { import: bundle, append, undo, overlap, closing, settings, plugin, gc, move };
