@@ -59,7 +59,7 @@ const append = {
       facts.fork = (await project.forkSession(facts.id)).id;
     },
     async remove({ home, facts }) {
-      await home.removeSession(facts.twin).catch(passing("SESSION_NOT_FOUND"));
+      facts.isRemoved = await isAcknowledged(home.removeSession(facts.twin), "SESSION_NOT_FOUND");
     },
     pin: ({ home, facts }) => home.upkeep.pin(facts.id),
   },
@@ -80,7 +80,8 @@ const append = {
     if (isDone("pin")) expect(listed.isPinned).toBe(true);
     const twins = (await (await home.project(join(base, "shop_a"))).listSessions()).map(({ title }) => title);
     if (isDone("twin") && !isDone("fork")) expect(twins).toContain("twin");
-    if (isDone("remove")) expect(await home.listSessions({ filter: ({ id }) => id === facts.twin })).toEqual([]);
+    if (isDone("remove") && facts.isRemoved)
+      expect(await home.listSessions({ filter: ({ id }) => id === facts.twin })).toEqual([]);
     const session = await home.resumeSession(facts.id);
     await session.prompt("after");
     expectSendable(await session.messages());
@@ -149,6 +150,14 @@ function passing(code) {
   return (error) => {
     if (error.code !== code) throw error;
   };
+}
+
+/** A removal whose last sync failed was reported as failed, and trying again finds nothing to remove. It may come back. */
+function isAcknowledged(removal, code) {
+  return removal.then(
+    () => true,
+    (error) => passing(code)(error) ?? false,
+  );
 }
 
 const overlap = {
@@ -288,10 +297,13 @@ const move = {
     fs.cpSync(world.root, join(world.base, "shop-b"), { recursive: true });
   },
   operations: {
-    move: ({ home, root, base }) => home.moveProject(root, join(base, "shop-b")).catch(passing("NOT_FOUND")),
+    async move({ home, root, base, facts }) {
+      facts.isMoved = await isAcknowledged(home.moveProject(root, join(base, "shop-b")), "NOT_FOUND");
+    },
   },
   async check({ home, root, base, facts }, isDone) {
-    if (!isDone("move")) await home.moveProject(root, join(base, "shop-b")).catch(passing("NOT_FOUND"));
+    if (!isDone("move") || !facts.isMoved)
+      await home.moveProject(root, join(base, "shop-b")).catch(passing("NOT_FOUND"));
     expect((await home.listSessions()).map(({ cwd }) => cwd)).toEqual(Array(3).fill(join(base, "shop-b")));
     await (await home.resumeSession(facts.kept)).rewind();
     expect(snapshot(join(base, "shop-b"))).toEqual(facts.before);

@@ -7,7 +7,7 @@ test.skipIf(process.platform !== "linux")(
   "taking out any one sync is reported as a violation",
   { timeout: 1_800_000 },
   async () => {
-    const scenarios = IS_LONG_RUN ? Object.values(SCENARIOS) : [SCENARIOS.settings];
+    const scenarios = IS_LONG_RUN ? Object.values(SCENARIOS) : [SCENARIOS.settings, SCENARIOS.append];
     const sites = new Map();
     for (const scenario of scenarios) {
       const { syncSites } = await sweepPowerLoss(scenario, { isChosen: () => false });
@@ -15,6 +15,7 @@ test.skipIf(process.platform !== "linux")(
     }
     const unnoticed = [];
     for (const [withoutSync, reaching] of sites) {
+      if (!IS_LONG_RUN && !reaching.includes(SCENARIOS.settings)) continue;
       let isNoticed = false;
       for (const scenario of reaching)
         isNoticed ||= await sweepPowerLoss(scenario, { withoutSync }).then(
