@@ -14,7 +14,9 @@ export const SHARED = fileURLToPath(new URL("../../../shared", import.meta.url))
 /** A folder that is removed when the test ends. */
 export function scratch() {
   const dir = fs.realpathSync(fs.mkdtempSync(join(tmpdir(), "belay-test-")));
-  onTestFinished(() => void execFileSync("sh", ["-c", 'chmod -R u+rwx "$0"; rm -rf "$0"', dir]));
+  // A push or a cleanup that Belay started in the background may still be writing there.
+  const removal = 'for try in $(seq 50); do chmod -R u+rwx "$0"; rm -rf "$0" && exit; sleep 0.2; done; exit 1';
+  onTestFinished(() => void execFileSync("sh", ["-c", removal, dir], { stdio: "ignore" }));
   return dir;
 }
 
